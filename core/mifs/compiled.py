@@ -1,0 +1,23 @@
+"""How numeric loops are compiled, and the array types that they pass."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.int64]
+Codes = NDArray[np.uint8]
+"""Group numbers, from 0."""
+Rows = NDArray[np.uint32]
+"""Row numbers. Unsigned, so that numba emits no test for a negative index."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk. Kernels free the GIL for heartbeats and threads."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -1,0 +1,44 @@
+"""Faults in what a user sent. Each message names the cause and the mend."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The table or the parameters cannot be used as they are."""
+
+    http_status = 422
+
+
+class ParameterError(InputError):
+    """A parameter is wrong, whatever the table holds."""
+
+    http_status = 400
+
+
+class LimitError(InputError):
+    """The input is past a documented limit."""
+
+    http_status = 413
+
+
+class SettingsError(Exception):
+    """The environment or the database is not set up as MIFS needs."""
+
+
+def quote(text: object, longest: int = 60) -> str:
+    """A user's text for a message: short, in quotes, with control characters escaped."""
+    whole = str(text)
+    return repr(whole if len(whole) <= longest else whole[:longest] + "...")
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(quote(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing if none is near."""
+    by_lowercase = {candidate.lower(): candidate for candidate in known}
+    nearest = get_close_matches(name.lower()[:100], by_lowercase, n=1)
+    return f" Did you mean {quote(by_lowercase[nearest[0]])}?" if nearest else ""

@@ -1,0 +1,52 @@
+"""The models by name. The API, the worker and the command line know them only from here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mifs.errors import ParameterError, quote
+from mifs.results import Result
+from mifs.runtime import Runtime
+from mifs.selection.schema import SelectionParameters, SelectionResult
+from mifs.table.schema import TableParameters
+
+if TYPE_CHECKING:
+    from mifs.table.reader import Source
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    summary: str
+    parameters: type[TableParameters]
+    result: type[Result]
+    module: str
+    """Holds `run` and `warm_up`. It is imported on first use, since the numerics load slowly."""
+
+    def run(self, table: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
+        result: Result = import_module(self.module).run(table, parameters, runtime)
+        return result
+
+    def warm_up(self) -> None:
+        """Compile the model's kernels, or load them from the disk cache."""
+        import_module(self.module).warm_up()
+
+
+MODELS = {
+    model.name: model
+    for model in [
+        Model(
+            name="mifs",
+            summary="Select features by joint mutual information, and test each step",
+            parameters=SelectionParameters,
+            result=SelectionResult,
+            module="mifs.selection.model",
+        ),
+    ]
+}
+
+
+def model_named(name: str) -> Model:
+    if name.lower() not in MODELS:
+        raise ParameterError(f"Unknown model {quote(name)}. The models are: {', '.join(MODELS)}.")
+    return MODELS[name.lower()]

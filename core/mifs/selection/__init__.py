@@ -1,0 +1,1 @@
+"""The mifs model: groups, counts, permutations and the forward search."""

@@ -1,0 +1,72 @@
+"""A table as it was read: named Arrow columns, whose text is not yet interpreted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mifs.compiled import Flags, Integers
+from mifs.errors import InputError, quote
+from mifs.table.records import second_table
+from mifs.table.schema import FileReport
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, pa.ChunkedArray]
+    rows: int
+    file: FileReport
+    locate: Callable[[int], str]
+    """Where a user finds a row, such as "line 12"."""
+    index: list[str] = field(default_factory=list)
+    """The columns that were a DataFrame's index."""
+
+    def bad_cell(self, name: str, row: int, complaint: str) -> InputError:
+        cell = self.columns[name][row].as_py()
+        if isinstance(cell, str) and cell.strip() == name:
+            return second_table(self.locate(row))
+        place = f"{self.locate(row).capitalize()}, column {quote(name)}"
+        return InputError(f"{place}: {quote(cell)} {complaint}")
+
+
+def is_text(column: pa.ChunkedArray) -> bool:
+    return bool(
+        column.type in (pa.string(), pa.large_string()) or pa.types.is_dictionary(column.type)
+    )
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column as its distinct values, trimmed and in lower case, so that each is parsed once."""
+
+    values: pa.Array
+    codes: Integers
+    """Each row's place in `values`."""
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray) -> "Text":
+        encoded = column.dictionary_encode().combine_chunks()
+        written = encoded.dictionary.cast(pa.large_string())
+        written = pa.concat_arrays([written, pa.array([""], written.type)]).fill_null("")
+        plain = pc.utf8_lower(pc.utf8_trim_whitespace(written)).dictionary_encode()
+        codes = encoded.indices.cast(pa.int64()).fill_null(len(written) - 1).to_numpy()
+        return cls(plain.dictionary, plain.indices.to_numpy().astype(np.int64)[codes])
+
+    def is_in(self, words: Sequence[str]) -> Flags:
+        return to_flags(pc.is_in(self.values, pa.array(words, self.values.type)))
+
+    def first_row(self, values: Flags) -> int:
+        """The first row that holds one of the flagged values."""
+        return int(np.argmax(values[self.codes]))
+
+    def ranks(self) -> Integers:
+        """Each row's value as its place in the alphabet, which no order of the rows changes."""
+        ranks: Integers = pc.rank(self.values).to_numpy().astype(np.int64)[self.codes]
+        return ranks
+
+
+def to_flags(mask: pa.Array) -> Flags:
+    flags: Flags = mask.fill_null(False).to_numpy(zero_copy_only=False)
+    return flags

@@ -1,0 +1,97 @@
+"""A DataFrame or a Parquet file as a Table."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from mifs.errors import InputError, quote
+from mifs.limits import enforce, enforce_shape
+from mifs.table.body import Unwrapped
+from mifs.table.columns import Table, is_text
+from mifs.table.names import name_columns
+from mifs.table.schema import FileReport
+
+
+def read_frame(frame: pd.DataFrame) -> Table:
+    enforce_shape(*frame.shape)
+    index = _index_levels(frame.index)
+    levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
+    names = name_columns([[str(name) for name in level.tolist()] for level in levels])
+    # The columns keep their names, and a level that has the same name is numbered.
+    index_names = name_columns([[*names, *(_text(level.name) for level in index)]])[len(names) :]
+    columns = [*index, *(column for _, column in frame.items())]
+    return Table(
+        columns=dict(zip(index_names + names, map(_to_arrow, columns), strict=True)),
+        rows=len(frame),
+        file=FileReport(format="dataframe"),
+        locate=lambda row: f"row {row + 1}",
+        index=index_names,
+    )
+
+
+def read_parquet(file: Unwrapped) -> Table:
+    try:
+        metadata = pyarrow.parquet.read_metadata(file.path)
+        enforce_shape(metadata.num_rows, metadata.num_columns)
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
+        enforce("max_bytes", sum(group.total_byte_size for group in groups))
+        schema = metadata.schema.to_arrow_schema()
+        if nested := [field.name for field in schema if pa.types.is_nested(field.type)]:
+            raise InputError(f"Column {quote(nested[0])} holds lists or records. Leave it out.")
+        # As dictionaries, long text that many rows repeat stays as small as it is in the file.
+        with pyarrow.parquet.ParquetFile(file.path, read_dictionary=schema.names) as parquet:
+            frame = parquet.read().to_pandas(split_blocks=True, self_destruct=True)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"The Parquet file is damaged: {quote(error, 200)}. Save it again."
+        ) from None
+    return replace(read_frame(frame), file=FileReport(format="parquet", wrappers=file.wrappers))
+
+
+def _index_levels(index: pd.Index) -> list[pd.Index]:
+    """All but a plain numbering of the rows."""
+    if index.nlevels == 1 and index.name is None and pd.api.types.is_numeric_dtype(index):
+        return []
+    return [index.get_level_values(level) for level in range(index.nlevels)]
+
+
+def _text(name: Hashable) -> str:
+    return "" if name is None else str(name)
+
+
+def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
+    """Numbers, dates and text keep their type. Anything else is read as it prints."""
+    if column.dtype == "float64":
+        return pa.chunked_array([column.to_numpy()])
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = pd.PeriodIndex(column).to_timestamp()
+    try:
+        values = pa.chunked_array(pa.array(column, from_pandas=True))
+    except (pa.ArrowException, OverflowError):
+        values = None
+    if values is None or not _is_usable(values.type):
+        values = pa.chunked_array([pa.array(column.astype("str"), pa.large_string())])
+    if pa.types.is_duration(values.type):
+        return values.cast(pa.int64())
+    if is_text(values):
+        distinct = (
+            values.combine_chunks().dictionary if pa.types.is_dictionary(values.type) else values
+        )
+        enforce("max_cell_length", pc.max(pc.utf8_length(distinct)).as_py() or 0)
+    return values
+
+
+def _is_usable(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return kind.value_type in (pa.string(), pa.large_string())
+    checks = (
+        pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_timestamp,
+        pa.types.is_date, pa.types.is_duration, pa.types.is_string, pa.types.is_large_string,
+    )  # fmt: skip
+    return any(check(kind) for check in checks)

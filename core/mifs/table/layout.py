@@ -1,0 +1,150 @@
+"""How a text file lays out its table: encoding, separator, header and decimal mark."""
+
+import io
+from dataclasses import dataclass
+from itertools import chain, islice
+from statistics import median_low, mode
+
+from charset_normalizer import from_bytes
+
+from mifs.errors import InputError, quote
+from mifs.limits import enforce
+from mifs.table.body import BLOCK_BYTES, Head
+from mifs.table.names import name_columns
+from mifs.table.records import Record, read_records
+from mifs.table.schema import DecimalMark
+from mifs.table.spelling import is_value, prevailing_mark
+
+_SEPARATORS = ("\t", ";", "|", ",")  # A tie goes to the one that is least likely inside a cell.
+_SAMPLE_RECORDS = 200
+_SAMPLE_CELLS = 1_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    encoding: str
+    separator: str
+    names: list[str]
+    header_line: int
+    lines_above_data: int
+    sample: list[Record]
+    """The first records below the header."""
+    decimal: DecimalMark | None
+
+
+def find_encoding(sample: bytes) -> str:
+    if len(sample) >= BLOCK_BYTES:  # It may end inside a character.
+        sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2] or sample
+    match = from_bytes(
+        sample,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=10,  # Rows of digits and signs look like a mess to it.
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise not_text()
+    return match.encoding.replace("_", "-")
+
+
+def not_text() -> InputError:
+    return InputError(
+        "The file is not text in UTF-8, UTF-16 or Windows-1252, nor Parquet. Save it as UTF-8 CSV."
+    )
+
+
+def find_layout(head: Head, encoding: str) -> Layout:
+    text = head.content.decode(encoding, errors="replace").removeprefix("\ufeff")
+    if "\0" in text:
+        raise not_text()
+    lines = list(islice(io.StringIO(text, newline=""), 10 * _SAMPLE_RECORDS))
+    if not text.strip():
+        raise InputError("The table is empty. Send a CSV file with a header and rows.")
+
+    separator = max(_SEPARATORS, key=lambda separator: _evidence(lines, separator))
+    records = _filled_records(lines, separator)
+    enforce("max_columns", max((len(record.cells) for record in records[:1]), default=0))
+    if not (head.is_whole and len(lines) < 10 * _SAMPLE_RECORDS) and len(records) > 2:
+        records.pop()  # It may be cut short.
+    if len(records) < 2:
+        enforce("max_cell_length", max((len(c) for r in records for c in r.cells), default=0))
+        raise InputError(
+            "The table has no rows below its header. If curl sent it, use --data-binary: "
+            "-d strips the line ends."
+        )
+
+    header, body = _split_header(records)
+    names = _names(header, body)
+    if len(names) < 2:
+        raise InputError(
+            f"The table has one column, {quote(names[0])}. Put commas, semicolons, tabs or pipes "
+            "between the cells."
+        )
+    cells = (cell for record in body for cell in record.cells[1:] if "." in cell or "," in cell)
+    decimal = prevailing_mark(islice(cells, _SAMPLE_CELLS))
+    return Layout(encoding, separator, names, header[0].line, header[-1].last_line, body, decimal)
+
+
+def _filled_records(lines: list[str], separator: str) -> list[Record]:
+    filled = (r for r in read_records(lines, separator) if any(map(str.strip, r.cells)))
+    return list(islice(filled, _SAMPLE_RECORDS))
+
+
+def _evidence(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many values the separator sets free at the starts of lines, and how many it splits.
+
+    Decimal commas split the lines too, but into pieces like "5;9", which are no values.
+    """
+    starts = (line[:1_000] for line in lines[:_SAMPLE_RECORDS] if separator in line)
+    records = (record for start in starts for record in read_records([start], separator))
+    split = [record.cells for record in records if len(record.cells) > 1]
+    return sum(is_value(cell) for cells in split for cell in cells[:3] if cell), len(split)
+
+
+def _split_header(records: list[Record]) -> tuple[list[Record], list[Record]]:
+    """The header is the fullest record above the data. What stands above it is a title."""
+    width = mode(len(record.cells) for record in reversed(records))
+    filled = [len(record.filled) for record in records]
+    usual = median_low(filled)
+    first_data = next(
+        (i for i, record in enumerate(records) if filled[i] >= usual and record.has_values),
+        len(records),
+    )
+    in_words = [
+        i
+        for i, record in enumerate(records[:first_data])
+        if filled[i] > usual / 2 and not _mostly_values(record)
+    ]
+    # With none in words, the names are themselves numbers or dates.
+    at = max(
+        in_words, key=lambda i: (len(records[i].cells) == width, filled[i]), default=first_data
+    )
+    at = min(at, len(records) - 2)
+    end = at + (3 if _is_stacked_header(records[at : at + 4]) else 1)
+    return records[at:end], records[end:]
+
+
+def _mostly_values(record: Record) -> bool:
+    cells = record.filled[:20]
+    return sum(map(is_value, cells)) > len(cells) / 2
+
+
+def _is_stacked_header(records: list[Record]) -> bool:
+    """pandas, and so yfinance, writes two rows of names, then the index's name on its own."""
+    if len(records) < 4 or len({len(record.cells) for record in records[:3]}) > 1:
+        return False
+    _, second, index, _ = records
+    only_first = index.filled == index.cells[:1]
+    return only_first and not index.has_values and not is_value(second.cells[0])
+
+
+def _names(header: list[Record], body: list[Record]) -> list[str]:
+    rows = [list(record.cells) for record in header]
+    if len(rows) == 3:
+        return name_columns([[rows[2][0], *name_columns([row[1:] for row in rows[:2]])]])
+    (names,) = rows
+    # The header, the rows or both may end with a separator.
+    width = mode(len(record.cells) for record in body)
+    surplus = chain(names[width:], *(record.cells[len(names) :] for record in body))
+    if not any(map(str.strip, surplus)):
+        names = (names + [""] * width)[:width]
+    return name_columns([names])

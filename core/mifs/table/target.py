@@ -1,0 +1,83 @@
+"""What each row should predict. It looks forward: a row's own return would be no prediction."""
+
+import numpy as np
+
+from mifs.compiled import Floats
+from mifs.errors import InputError, quote
+from mifs.table.columns import Table, Text
+from mifs.table.numbers import NumberReader, to_floats
+from mifs.table.roles import Roles
+from mifs.table.schema import TableParameters, TargetKind
+from mifs.table.spelling import MISSING_TEXT
+from mifs.table.timeline import Timeline
+
+_SIGNIFICANT_DIGITS = 13
+
+
+def read_target_column(table: Table, roles: Roles, numbers: NumberReader) -> Floats:
+    """The column as numbers, by the table's rows. Classes are numbered, and gaps are NaN."""
+    name, kind = roles.target, roles.target_kind
+    try:
+        column = numbers.read(name)
+    except InputError:
+        if kind != "label":
+            raise
+        column = None  # Classes such as 1, 2 and "3+".
+    if column is None and kind == "label":
+        return read_categories(Text.of(table.columns[name]))
+    if column is None:
+        raise InputError(
+            f"The target {quote(name)} does not hold numbers. For classes, set targetKind=label."
+        )
+    values = to_floats(column)
+    if kind == "nav" and (values <= 0).any():
+        raise table.bad_cell(
+            name,
+            int(np.argmax(values <= 0)),
+            "is zero or below, so it gives no return. For a running total that can be negative, "
+            "set targetKind=pnl; for returns, targetKind=value.",
+        )
+    if kind in ("nav", "pnl") and np.isinf(values).any():
+        row = int(np.argmax(np.isinf(values)))
+        raise table.bad_cell(name, row, "is infinite. Mend or empty the cell.")
+    return values
+
+
+def read_categories(text: Text) -> Floats:
+    return np.where(text.is_in(MISSING_TEXT)[text.codes], np.nan, text.ranks())
+
+
+def look_forward(
+    values: Floats, timeline: Timeline, kind: TargetKind, horizon: int, lag: int
+) -> Floats:
+    """Each row's target from the later rows of its own symbol, and NaN where they run out."""
+
+    def ahead(steps: int) -> Floats:
+        now, later = timeline.by_symbol[: -steps or None], timeline.by_symbol[steps:]
+        shifted = np.full(len(values), np.nan)
+        same_symbol = timeline.symbols[now] == timeline.symbols[later]
+        shifted[now[same_symbol]] = values[later[same_symbol]]
+        return shifted
+
+    if kind in ("value", "label"):
+        return ahead(lag)
+    start, end = ahead(lag), ahead(lag + horizon)
+    # Rounded, because 0.3 - 0.2 and 0.2 - 0.1 are one change and must share a group.
+    with np.errstate(over="ignore"):
+        if kind == "nav":
+            return np.round(end / start - 1, _SIGNIFICANT_DIGITS)
+        scale = 10.0 ** np.floor(np.log10(np.abs(values).max() or 1.0))
+        return np.round(end / scale - start / scale, _SIGNIFICANT_DIGITS) * float(scale)
+
+
+def describe_target(roles: Roles, parameters: TableParameters) -> str:
+    def rows(count: int) -> str:
+        return f"{count} row" if count == 1 else f"{count} rows"
+
+    words = {
+        "nav": f"the return of {roles.target} over the next {rows(parameters.horizon)}",
+        "pnl": f"the change in {roles.target} over the next {rows(parameters.horizon)}",
+        "value": f"the value of {roles.target}",
+        "label": f"the class in {roles.target}",
+    }[roles.target_kind]
+    return f"{words}, after a lag of {rows(parameters.lag)}" if parameters.lag else words
