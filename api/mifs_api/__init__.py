@@ -1,0 +1,1 @@
+"""The Flask application: HTTP in and out, and nothing else."""

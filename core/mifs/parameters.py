@@ -57,6 +57,17 @@ class Parameters(BaseModel):
         except ValidationError as invalid:
             raise ParameterError(" ".join(map(_explain, invalid.errors()))) from None
 
+    @classmethod
+    def describe(cls) -> dict[str, dict[str, Any]]:
+        """Each parameter's JSON Schema, by its name in a URL. Null is left out: it means unset."""
+        schemas: dict[str, dict[str, Any]] = cls.model_json_schema()["properties"]
+        for schema in schemas.values():
+            if "anyOf" in schema:
+                schema.update([one for one in schema.pop("anyOf") if one["type"] != "null"][-1])
+            if schema.get("default", "") is None:
+                del schema["default"]
+        return schemas
+
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 

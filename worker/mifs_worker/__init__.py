@@ -1,0 +1,1 @@
+"""The Celery worker, which claims, runs and records jobs, and the reconciler."""

@@ -107,10 +107,10 @@ def _group(
             return "empty" if gaps.all() else "constant"
     codes = assign_groups(values, edges)
     trending_codes = None
-    if mind_trends and not is_text and is_trending(values, samples.timeline):
-        # Where each value has a group, the edges tell nothing of the future.
-        if len(category_edges(values)) > len(edges):
-            trending_codes = groups_known_at_the_time(values, samples.timeline, grouping)
+    is_slow = mind_trends and not is_text and is_trending(values, samples.timeline)
+    # Where each value has a group of its own, the edges tell nothing of the future.
+    if is_slow and len(category_edges(values)) > len(edges):
+        trending_codes = groups_known_at_the_time(values, samples.timeline, grouping)
     return _Feature(codes, _cramers_v(codes, target), trending_codes)
 
 

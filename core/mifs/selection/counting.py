@@ -64,7 +64,7 @@ class PackedFeatures:
         """Gains by run and feature. In run r, row i takes the features of row sources[r, i]."""
         gains = np.empty((len(sources), self.count))
         for features, tile in self.tiles:
-            gains[:, features] = _tile_gains(*tile, *cells, sources)
+            gains[:, features] = _tile_gains(tile, cells, sources)
         return gains
 
 
@@ -154,16 +154,10 @@ def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> No
 
 
 @kernel
-def _tile_gains(
-    bits: Codes,
-    widths: Integers,
-    rows: Rows,
-    cell_starts: Integers,
-    group_starts: Integers,
-    k_ln_k: Floats,
-    sources: Rows,
-) -> Floats:
+def _tile_gains(tile: _Tile, cells: Cells, sources: Rows) -> Floats:
     """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) - Σ f(n[s,x]) - Σ f(n[s,y]) + Σ f(n[s])."""
+    bits, widths = tile
+    rows, cell_starts, group_starts, k_ln_k = cells
     features, lanes = widths[0], widths.sum()
     slots = lanes + features
     in_cell = np.empty(slots + LANE_BYTES, np.uint32)

@@ -44,8 +44,7 @@ def _swings(values: Floats, symbols: Integers, symbol_count: int) -> Floats:
             deviation = value - mean[symbol]
             mean[symbol] += deviation / rows[symbol]
             squares[symbol] += deviation * (value - mean[symbol])
-    swings: Floats = rows * steps / np.maximum(2 * squares, 1e-300)
-    return swings[rows > 0]
+    return np.asarray(rows * steps / np.maximum(2 * squares, 1e-300))[rows > 0]
 
 
 def _place_in_range(values: Floats, last_row_of_date: Integers) -> Floats:
@@ -53,7 +52,8 @@ def _place_in_range(values: Floats, last_row_of_date: Integers) -> Floats:
     low = np.fmin.accumulate(finite)[last_row_of_date]
     high = np.fmax.accumulate(finite)[last_row_of_date]
     with np.errstate(all="ignore"):
-        return np.nan_to_num((values - low) / (high - low), nan=0.5)
+        places = (values - low) / (high - low)
+    return np.where(np.isnan(places), 0.5, places)
 
 
 @kernel

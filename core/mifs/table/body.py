@@ -1,7 +1,6 @@
 """What may be wrapped around a table: gzip, a JSON string, or {"CsvContent": "..."}."""
 
 import gzip
-
 import re
 import zlib
 from collections.abc import Iterator

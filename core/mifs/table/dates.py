@@ -1,7 +1,7 @@
 """A column of dates or times as keys that put its rows in order."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, cast
 
@@ -29,7 +29,7 @@ _SPELLINGS = {
     **dict.fromkeys(["%y-%m-%d", "%y%m%d"], "year first"),
     **dict.fromkeys(["%Y-%m", "%m-%Y"], "months"),
     **dict.fromkeys(["%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%d-%b-%y", "%b-%d-%y"], "month names"),
-    **dict.fromkeys(["%b-%Y", "%Y-%b", "%b-%y"], "month names"),
+    **dict.fromkeys(["%b-%Y", "%Y-%b", "%b-%y", "%b"], "month names"),
 }
 _CLOCK = (
     r"^(?P<date>.*?)(?:(?:^|[ t_,]+|:)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
@@ -46,9 +46,9 @@ _TIDYING = (
     (r"[-/.,_' 年月日]+", "-"),
     (r"^-|-$", ""),
 )
-_EPOCH_UNITS: dict[Literal["s", "ms", "us", "ns"], int] = {
-    "s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9
-}  # fmt: skip
+_EpochUnit = Literal["s", "ms", "us", "ns"]
+_EPOCH_UNITS: dict[_EpochUnit, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_SAMPLE_CELLS = 1000
 _EPOCH_SECONDS = (10**8, 5 * 10**9)  # From 1973 to 2128.
 
 
@@ -58,10 +58,6 @@ class DateFault(Exception):
     def __init__(self, row: int, complaint: str) -> None:
         super().__init__(complaint)
         self.row = row
-
-
-class AmbiguousDates(DateFault):
-    pass
 
 
 @dataclass(frozen=True)
@@ -84,6 +80,8 @@ def read_times(column: pa.ChunkedArray, date_format: str | None = None) -> Times
     """Read a column that has no gaps. Times with an offset become UTC."""
     if pa.types.is_temporal(column.type):
         return Times(column.to_numpy(), "typed")
+    if date_format and "%" in date_format:
+        return Times(_read_pattern(column, date_format), date_format)
     text = Text.of(column)
     # Only the values that occur, in the order in which they first do.
     codes, occurring = pd.factorize(text.codes)
@@ -95,34 +93,32 @@ def read_times(column: pa.ChunkedArray, date_format: str | None = None) -> Times
     return Times(keys[codes], spelling)
 
 
-def holds_dates(column: pa.ChunkedArray, numbers_too: bool) -> bool:
-    """Whether a column that is not named as dates holds them, judged by its first cells.
+def kind_of_time(column: pa.ChunkedArray, numbers_too: bool) -> Literal["date", "clock"] | None:
+    """Whether a column holds dates or times of day, judged by its first cells and not its name.
 
     Many a number could be a date, so numbers count only with `numbers_too`.
     """
     if pa.types.is_temporal(column.type):
-        return True
+        return "date"
     if not (is_text(column) or numbers_too):
-        return False
-    text = Text.of(column.slice(0, 1000))
+        return None
+    text = Text.of(column.slice(0, _SAMPLE_CELLS))
     cells = text.values.filter(~text.is_in(MISSING_NUMBER))
     if not len(cells):
-        return False
+        return None
     if (numbers := _as_numbers(cells)) is not None:
-        if not numbers_too:
-            return False
-        spelling = _read_numbers(cells, numbers, None)[1]
-        return spelling in ("yyyymmdd", "yyyymm") or (spelling == "epoch" and _in_order(numbers))
-    dates = _tidy(_split_clock(cells)["date"])
-    # Most, so that one bad cell is reported and does not hide the column.
-    return any((~np.isnat(_parse(dates, pattern))).mean() > 0.5 for pattern in _SPELLINGS)
+        is_epoch = _epoch_unit(numbers) and _in_order(numbers)
+        is_date = _are_mostly_dates(_as_digits(numbers), [p for p in _SPELLINGS if "%Y" in p])
+        return "date" if numbers_too and (is_epoch or is_date) else None
+    dates = _split_clock(cells)["date"]
+    if _are_blank(dates):
+        return "clock"
+    return "date" if _are_mostly_dates(_tidy(dates), set(_SPELLINGS) - {"%b"}) else None
 
 
 def _read_distinct(cells: pa.Array, date_format: str | None) -> tuple[NDArray[np.generic], str]:
-    if date_format and "%" in date_format:
-        return _read_pattern(cells, date_format), date_format
     if (numbers := _as_numbers(cells)) is not None:
-        return _read_numbers(cells, numbers, date_format)
+        return _read_numbers(numbers, date_format)
     for kind in (pa.timestamp("us"), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         try:
             return pc.utf8_upper(cells).cast(kind).to_numpy(zero_copy_only=False), "ISO"
@@ -130,12 +126,13 @@ def _read_distinct(cells: pa.Array, date_format: str | None) -> tuple[NDArray[np
             continue
     parts = _split_clock(cells)
     clock = _read_clock(parts)
-    if not pc.any(pc.not_equal(parts["date"], "")).as_py():
+    if _are_blank(parts["date"]):
         return np.datetime64(0, "us") + clock, "time of day"
     return _read_dates(_tidy(parts["date"]), clock, date_format)
 
 
-def _read_pattern(cells: pa.Array, pattern: str) -> Instants:
+def _read_pattern(column: pa.ChunkedArray, pattern: str) -> Instants:
+    cells = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
     try:
         instants = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
@@ -155,23 +152,38 @@ def _as_numbers(cells: pa.Array) -> NDArray[np.number] | None:
 
 
 def _read_numbers(
-    cells: pa.Array, numbers: NDArray[np.number], date_format: str | None
+    numbers: NDArray[np.number], date_format: str | None
 ) -> tuple[NDArray[np.generic], str]:
-    low, high = float(numbers.min()), float(numbers.max())
-    is_whole = numbers.dtype.kind == "i"
-    if is_whole and low >= 100 and 10**5 <= high < 10**8:
-        digits = pc.utf8_lpad(pa.array(numbers).cast(pa.string()), 6 if high < 10**6 else 8, "0")
-        try:
-            return _read_dates(digits, np.zeros(len(cells), "m8[us]"), date_format)
-        except AmbiguousDates:
-            raise
-        except DateFault:
-            pass
-    for unit, per_second in _EPOCH_UNITS.items():
-        if _EPOCH_SECONDS[0] <= high / per_second < _EPOCH_SECONDS[1] and low > -high:
-            instants = pd.to_datetime(numbers, unit=unit).to_numpy()
-            return instants, "epoch"
+    digits = _as_digits(numbers)
+    if _are_mostly_dates(digits, _SPELLINGS):
+        return _read_dates(digits, np.zeros(len(digits), "m8[us]"), date_format)
+    if unit := _epoch_unit(numbers):
+        return pd.to_datetime(pd.Index(numbers), unit=unit).to_numpy(), "epoch"
     return numbers, "numbers"
+
+
+def _as_digits(numbers: NDArray[np.number]) -> pa.Array:
+    """As six or eight digits, with the leading zeros that a spreadsheet drops."""
+    digits = pa.array(numbers).cast(pa.string())
+    if numbers.max() < 10**5:
+        return digits
+    return pc.utf8_lpad(digits, 6 if numbers.max() < 10**6 else 8, "0")
+
+
+def _epoch_unit(numbers: NDArray[np.number]) -> _EpochUnit | None:
+    size = max(abs(float(numbers.min())), abs(float(numbers.max())))
+    low, high = _EPOCH_SECONDS
+    return next((unit for unit, scale in _EPOCH_UNITS.items() if low <= size / scale < high), None)
+
+
+def _are_mostly_dates(dates: pa.Array, patterns: Iterable[str]) -> bool:
+    """Mostly, so that a bad cell is reported, and does not hide that the others are dates."""
+    sample = dates[:_SAMPLE_CELLS]
+    return any(np.isnat(_parse(sample, pattern)).mean() < 0.5 for pattern in patterns)
+
+
+def _are_blank(cells: pa.Array) -> bool:
+    return bool(pc.all(pc.equal(cells, "")).as_py())
 
 
 def _split_clock(cells: pa.Array) -> dict[str, pa.Array]:
@@ -191,7 +203,7 @@ def _read_clock(parts: dict[str, pa.Array]) -> NDArray[np.timedelta64]:
     hour = np.where(says("half", ""), hour, hour % 12 + 12 * says("half", "pm"))
     zone = (60 * number("zone_hour") + number("zone_minute")) * np.where(says("sign", "-"), -1, 1)
     seconds = 60 * (60 * hour + minute - zone) + second
-    return (seconds * 10**6 + number("fraction", pc.utf8_rpad) // 1000).astype("m8[us]")
+    return np.array(seconds * 10**6 + number("fraction", pc.utf8_rpad) // 1000, "m8[us]")
 
 
 def _tidy(dates: pa.Array) -> pa.Array:
@@ -226,10 +238,8 @@ def _read_dates(
         # Nearly any day can be a two-digit year, so that reading needs the file's order behind it.
         is_credible = not other_pattern.startswith("%y") or _in_order(other)
         if is_credible and pattern != "%Y%m%d" and (other.argsort(kind="stable") != ranks).any():
-            first, second = (
-                _SPELLINGS[p].title().replace(" ", "") for p in (pattern, other_pattern)
-            )
-            raise AmbiguousDates(
+            first, second = (_SPELLINGS[p].replace(" f", "F") for p in (pattern, other_pattern))
+            raise DateFault(
                 int(np.argmax(other != instants)),
                 f"can be read {_SPELLINGS[pattern]} or {_SPELLINGS[other_pattern]}, and the two "
                 f"order the rows differently. Set dateFormat={first} or dateFormat={second}.",
@@ -264,7 +274,7 @@ def _in_one_span(days: "pd.Series[pd.Timestamp]") -> "pd.Series[pd.Timestamp]":
 
 def _in_order(keys: NDArray[np.generic]) -> bool:
     index = pd.Index(keys)
-    return index.is_monotonic_increasing or index.is_monotonic_decreasing
+    return bool(index.is_monotonic_increasing or index.is_monotonic_decreasing)
 
 
 def _refuse(is_bad: Flags, complaint: str) -> None:

@@ -123,7 +123,7 @@ class _TextFile:
             block_size=max(BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names)),
             skip_rows=layout.lines_above_data,
             column_names=layout.names,
-            encoding="utf8" if layout.encoding == "ascii" else layout.encoding,
+            encoding=layout.encoding,
         )
         parsing = pyarrow.csv.ParseOptions(
             delimiter=layout.separator,

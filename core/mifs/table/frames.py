@@ -23,7 +23,7 @@ def read_frame(frame: pd.DataFrame) -> Table:
     names = name_columns([[str(name) for name in level.tolist()] for level in levels])
     # The columns keep their names, and a level that has the same name is numbered.
     index_names = name_columns([[*names, *(_text(level.name) for level in index)]])[len(names) :]
-    columns = [*index, *(column for _, column in frame.items())]
+    columns: list[pd.Index | pd.Series] = [*index, *(column for _, column in frame.items())]
     return Table(
         columns=dict(zip(index_names + names, map(_to_arrow, columns), strict=True)),
         rows=len(frame),

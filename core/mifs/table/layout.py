@@ -16,6 +16,7 @@ from mifs.table.schema import DecimalMark
 from mifs.table.spelling import is_value, prevailing_mark
 
 _SEPARATORS = ("\t", ";", "|", ",")  # A tie goes to the one that is least likely inside a cell.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _SAMPLE_RECORDS = 200
 _SAMPLE_CELLS = 1_000
 
@@ -35,15 +36,11 @@ class Layout:
 def find_encoding(sample: bytes) -> str:
     if len(sample) >= BLOCK_BYTES:  # It may end inside a character.
         sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2] or sample
-    match = from_bytes(
-        sample,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=10,  # Rows of digits and signs look like a mess to it.
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    # The first that decodes, and not its best: its measure of mess is made for prose.
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    if not matches:
         raise not_text()
-    return match.encoding.replace("_", "-")
+    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
 
 
 def not_text() -> InputError:

@@ -105,7 +105,7 @@ class _Cells:
         return self._matches("digits", f"[{mark}]")
 
     def fits_only(self, mark: DecimalMark) -> Flags:
-        return self._fits[mark] & (self._fits["point"] != self._fits["comma"])
+        return self._fits[mark] & ~self._fits["comma" if mark == "point" else "point"]
 
     def marks_shown(self) -> Counter[DecimalMark]:
         return +Counter({mark: self.count(self.fits_only(mark)) for mark in self._fits})

@@ -25,8 +25,12 @@ class Record(NamedTuple):
 
     @property
     def is_note(self) -> bool:
-        """Whether it is a line of prose, such as a title or a credit."""
-        return bool(self.filled) and not is_value(self.filled[0]) and len(self.filled) <= 2
+        """Whether a filled record is prose, such as a title or a credit, and no row cut short."""
+        first, *others = self.filled
+        is_phrase = " " in first.strip() or ":" in first
+        return not is_value(first) and (
+            not others or (is_phrase and sum(map(is_value, others)) < 2)
+        )
 
 
 def read_records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[Record]:
@@ -73,7 +77,8 @@ def second_table(place: str) -> InputError:
 
 
 def _wrong_width(record: Record, width: int, separator: str) -> InputError:
-    cause = f"Line {record.line} has {len(record.cells)} cells, but the header has {width}."
+    cells = "1 cell" if len(record.cells) == 1 else f"{len(record.cells)} cells"
+    cause = f"Line {record.line} has {cells}, but the header has {width}."
     if len(record.cells) > width and separator == ",":
         return InputError(
             f"{cause} If the comma is both the separator and the decimal or thousands mark, save "

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from mifs.errors import InputError, listing, quote, suggestion
 from mifs.parameters import fold
@@ -45,22 +46,28 @@ class Roles:
         }
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What a table's content shows of its columns. The head of a file alone gives none."""
+
+    dates: Sequence[str] = ()
+    clocks: Sequence[str] = ()
+    index: Sequence[str] = ()
+
+
 def assign_roles(
-    names: Sequence[str],
-    parameters: TableParameters,
-    dates: Sequence[str] = (),
-    index: Sequence[str] = (),
+    names: Sequence[str], parameters: TableParameters, hints: Hints | None = None
 ) -> Roles:
-    """`dates` are the columns seen to hold dates, and `index` the levels of a DataFrame's index."""
+    hints = hints or Hints()
     header = _Header(names)
     target = _find_target(header, parameters.target)
-    time = _find_time(header, parameters.time_column, target, dates, index)
-    symbol = _find_symbol(header, parameters.symbol_column, [target, *time], index)
+    time = _find_time(header, parameters.time_column, target, hints)
+    symbol = _find_symbol(header, parameters.symbol_column, [target, *time], hints.index)
     if target in (*time, symbol) or symbol in time:
         raise InputError("target, timeColumn and symbolColumn name the same column. Change one.")
 
     candidates = set(names) - {target, *time, symbol}
-    wanted = header.find_all("features", parameters.features) or candidates - set(index)
+    wanted = header.find_all("features", parameters.features) or candidates - set(hints.index)
     features = candidates.intersection(wanted) - {*header.find_all("exclude", parameters.exclude)}
     required = header.find_all("include", parameters.required_features)
     if misplaced := [name for name in required if name not in candidates]:
@@ -146,20 +153,24 @@ def _find_target(header: _Header, given: str | None) -> str:
     )
 
 
-def _find_time(
-    header: _Header, given: str | None, target: str, dates: Sequence[str], index: Sequence[str]
-) -> list[str]:
+def _find_time(header: _Header, given: str | None, target: str, hints: Hints) -> list[str]:
     if given is not None:
         return header.find_all("timeColumn", [given])
-    dates = [name for name in dates if name != target]
-    named = header.find_usual("timeColumn", _TIME_NAMES, taken=[target])
-    if named and not set(index).intersection(dates):
-        # An oddly named date may stand beside a column Time that holds only the time of day.
-        is_clock = [fold(name) for name in named] == ["time"] and named[0] not in dates
-        return [*dates[:1], *named] if is_clock else named
-    if len(dates) > 1 and dates[0] not in (header.names[0], *index):
-        raise InputError(f"The table has dates in {listing(dates)}. Set timeColumn to one.")
-    return dates[:1] or header.find_usual("timeColumn", _CALENDAR_NAMES, taken=[target])
+    dates = [name for name in hints.dates if name != target]
+    time = [name for name in dates if name in hints.index][:1]
+    time = time or header.find_usual("timeColumn", _TIME_NAMES, taken=[target])
+    if not time:
+        if len(dates) > 1 and dates[0] != header.names[0]:
+            raise InputError(f"The table has dates in {listing(dates)}. Set timeColumn to one.")
+        time = dates[:1] or header.find_usual("timeColumn", _CALENDAR_NAMES, taken=[target])
+    if len(time) != 1:
+        return time
+    # The date and the time of day may stand apart, with only one of them under a usual name.
+    if time[0] in hints.clocks:
+        return dates[:1] + time
+    return time + [
+        name for before, name in pairwise(header.names) if before in time and name in hints.clocks
+    ]
 
 
 def _find_symbol(

@@ -9,12 +9,12 @@ from mifs.compiled import Flags, Floats, Integers
 from mifs.errors import InputError
 from mifs.runtime import Runtime
 from mifs.table.columns import Table, Text, is_text, to_flags
-from mifs.table.dates import holds_dates
+from mifs.table.dates import kind_of_time
 from mifs.table.names import is_unnamed
 from mifs.table.numbers import NumberReader, to_floats
 from mifs.table.preflight import too_few_rows
 from mifs.table.reader import Source, open_table
-from mifs.table.roles import Roles, assign_roles
+from mifs.table.roles import Hints, Roles, assign_roles
 from mifs.table.schema import (
     FEWEST_ROWS,
     DataReport,
@@ -81,11 +81,11 @@ class Samples:
 def read_samples(source: Source, parameters: TableParameters, runtime: Runtime) -> Samples:
     with open_table(source, parameters, runtime.progress) as table:
         row_numbers = _row_numbers(table)
-        dates = _date_columns(table, row_numbers)
-        roles = assign_roles(list(table.columns), parameters, dates, table.index)
+        hints = _hints(table, row_numbers)
+        roles = assign_roles(list(table.columns), parameters, hints)
         skipped: dict[str, SkipReason] = {
             **{name: "row_numbers" for name in row_numbers if name in roles.features},
-            **{name: "dates" for name in dates if name in roles.features},
+            **{name: "dates" for name in hints.dates if name in roles.features},
             **dict.fromkeys(roles.excluded, "excluded"),
         }
         numbers = NumberReader(table, parameters.decimal)
@@ -119,7 +119,7 @@ def _row_numbers(table: Table) -> list[str]:
     for name, column in table.columns.items():
         if name in table.index:
             continue
-        if not is_unnamed(name.removesuffix(".1")) or holds_dates(column, numbers_too=True):
+        if not is_unnamed(name.removesuffix(".1")) or kind_of_time(column, numbers_too=True):
             break
         if not all(
             cell.isdigit() for cell in Text.of(column.slice(0, 1000)).values.to_pylist() if cell
@@ -129,9 +129,11 @@ def _row_numbers(table: Table) -> list[str]:
     return found
 
 
-def _date_columns(table: Table, row_numbers: list[str]) -> list[str]:
+def _hints(table: Table, row_numbers: list[str]) -> Hints:
     first = next((name for name in table.columns if name not in row_numbers), None)
-    return [name for name, column in table.columns.items() if holds_dates(column, name == first)]
+    kinds = {name: kind_of_time(column, name == first) for name, column in table.columns.items()}
+    dates = [name for name, kind in kinds.items() if kind == "date"]
+    return Hints(dates, [name for name, kind in kinds.items() if kind == "clock"], table.index)
 
 
 def _usable_rows(

@@ -21,9 +21,7 @@ DropReason = Literal[
 ]
 SkipReason = Literal["excluded", "row_numbers", "dates", "empty", "constant", "too_many_levels"]
 
-NAV_NAMES = (
-    "strategynav", "nav", "netassetvalue", "portfolionav", "fundnav", "portfoliovalue", "equitycurve"
-)  # fmt: skip
+NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliovalue", "equitycurve")
 FEWEST_ROWS = 4
 MOST_GROUPS = 100
 _LONGEST_SHIFT = 1_000_000

@@ -1,5 +1,7 @@
 """What each row should predict. It looks forward: a row's own return would be no prediction."""
 
+import math
+
 import numpy as np
 
 from mifs.compiled import Floats
@@ -66,17 +68,18 @@ def look_forward(
     with np.errstate(over="ignore"):
         if kind == "nav":
             return np.round(end / start - 1, _SIGNIFICANT_DIGITS)
-        scale = 10.0 ** np.floor(np.log10(np.abs(values).max() or 1.0))
-        return np.round(end / scale - start / scale, _SIGNIFICANT_DIGITS) * float(scale)
+        scale = 10.0 ** math.floor(math.log10(max(np.abs(values).max(), 1e-300)))
+        return np.round(end / scale - start / scale, _SIGNIFICANT_DIGITS) * scale
 
 
 def describe_target(roles: Roles, parameters: TableParameters) -> str:
     def rows(count: int) -> str:
         return f"{count} row" if count == 1 else f"{count} rows"
 
+    span = "row" if parameters.horizon == 1 else rows(parameters.horizon)
     words = {
-        "nav": f"the return of {roles.target} over the next {rows(parameters.horizon)}",
-        "pnl": f"the change in {roles.target} over the next {rows(parameters.horizon)}",
+        "nav": f"the return of {roles.target} over the next {span}",
+        "pnl": f"the change in {roles.target} over the next {span}",
         "value": f"the value of {roles.target}",
         "label": f"the class in {roles.target}",
     }[roles.target_kind]

@@ -1,0 +1,65 @@
+"""A request's table and parameters."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, NamedTuple
+
+from flask import abort, request
+from pydantic import Field
+
+from mifs.jobs.uploads import CHUNK_BYTES
+from mifs.parameters import Parameters, fold
+from mifs.table.body import HEAD_BYTES
+
+LONGEST_WAIT = 300
+
+
+class Waiting(Parameters):
+    wait: float | None = Field(None, ge=0)
+    """Seconds to wait for the job to end, at most 300. The same as `Prefer: wait=N`."""
+
+    @property
+    def seconds(self) -> float:
+        preferred = re.search(r"\bwait\s*=\s*(\d{1,9})", request.headers.get("Prefer", ""), re.I)
+        asked = self.wait if self.wait is not None else int(preferred[1]) if preferred else 0
+        return min(asked, LONGEST_WAIT)
+
+
+class Body(NamedTuple):
+    head: bytes
+    chunks: Iterator[bytes]
+    """All of it, the head included."""
+
+
+def query() -> list[tuple[str, str]]:
+    """The URL's parameters, and the plain fields of a multipart form."""
+    pairs = list(request.args.items(multi=True))
+    return [*pairs, *request.form.items(multi=True)] if _is_multipart() else pairs
+
+
+def split_query(own: type[Parameters]) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """The parameters that `own` declares, and the rest."""
+    names = set(map(fold, own.model_fields))
+    pairs = query()
+    return [p for p in pairs if fold(p[0]) in names], [p for p in pairs if fold(p[0]) not in names]
+
+
+def read_body() -> Body:
+    stream = _stream()
+    head = stream.read(HEAD_BYTES)
+    return Body(head, chain([head], iter(lambda: stream.read(CHUNK_BYTES), b"")))
+
+
+def _stream() -> IO[bytes]:
+    # Any other content type is the table itself: curl calls its --data-binary a form.
+    if not _is_multipart():
+        return request.stream
+    files = [file for _, file in request.files.items(multi=True)]
+    if len(files) != 1:
+        abort(400, f"The form holds {len(files)} files. Send one, as in curl -F file=@table.csv.")
+    return files[0].stream
+
+
+def _is_multipart() -> bool:
+    return request.mimetype == "multipart/form-data"

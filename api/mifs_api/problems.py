@@ -1,0 +1,42 @@
+"""Every error as an RFC 9457 problem document."""
+
+import logging
+
+from flask import Blueprint, Response
+from werkzeug.exceptions import HTTPException
+
+from mifs.errors import InputError
+from mifs.jobs.database import OUTAGES
+from mifs.jobs.schema import Problem
+
+PROBLEM_TYPE = "application/problem+json"
+
+blueprint = Blueprint("problems", __name__)
+log = logging.getLogger(__name__)
+
+
+def answer_problem(problem: Problem) -> Response:
+    return Response(problem.model_dump_json() + "\n", problem.status, mimetype=PROBLEM_TYPE)
+
+
+@blueprint.app_errorhandler(InputError)
+def _bad_input(error: InputError) -> Response:
+    return answer_problem(Problem.of(error.http_status, str(error)))
+
+
+@blueprint.app_errorhandler(HTTPException)
+def _http_error(error: HTTPException) -> Response:
+    response = answer_problem(Problem.of(error.code or 500, error.description or error.name))
+    response.headers.extend((k, v) for k, v in error.get_headers() if k != "Content-Type")
+    return response
+
+
+def _outage(error: Exception) -> Response:
+    log.warning("The database is not available: %s", getattr(error, "orig", error))
+    response = answer_problem(Problem.of(503, "The database is not available. Try again shortly."))
+    response.headers["Retry-After"] = "5"
+    return response
+
+
+for outage in OUTAGES:
+    blueprint.app_errorhandler(outage)(_outage)

@@ -1,0 +1,3 @@
+from mifs_cli.main import main
+
+main(prog_name="mifs")

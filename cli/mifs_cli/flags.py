@@ -1,0 +1,34 @@
+"""The models' parameters as --kebab-case flags."""
+
+from typing import Any
+
+import click
+from pydantic.alias_generators import to_snake
+
+from mifs.models import MODELS
+
+_METAVARS = {"string": "TEXT", "array": "NAME,...", "integer": "N", "number": "X"}
+
+
+def with_parameter_flags(command: click.Command) -> click.Command:
+    """Add a flag for each parameter of any model. Values stay text: the model validates them."""
+    schemas: dict[str, dict[str, Any]] = {}
+    for model in MODELS.values():
+        for name, schema in model.parameters.describe().items():
+            schemas.setdefault(name, schema)
+    command.params.extend(_flag(name, schema) for name, schema in schemas.items())
+    return command
+
+
+def given_parameters(flags: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+    return {name: v[0] if len(v) == 1 else list(v) for name, v in flags.items() if v}
+
+
+def _flag(name: str, schema: dict[str, Any]) -> click.Option:
+    default = schema.get("default")
+    return click.Option(
+        ["--" + to_snake(name).replace("_", "-")],
+        multiple=True,
+        metavar="|".join(schema.get("enum", [])) or _METAVARS[schema["type"]],
+        help=schema["description"] + ("" if default in (None, []) else f"  [default: {default}]"),
+    )

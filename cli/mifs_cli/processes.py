@@ -1,0 +1,53 @@
+"""Puts the parts of the service together."""
+
+import logging
+import signal
+from contextlib import ExitStack
+from threading import Event, Thread
+
+import click
+
+import mifs_migrations
+from mifs.errors import SettingsError
+from mifs.jobs.database import OUTAGES
+from mifs.jobs.service import Service
+from mifs.jobs.settings import Settings
+from mifs.limits import limits
+from mifs_api.app import create_app
+from mifs_api.server import listen
+from mifs_cli.supervision import supervised_worker
+from mifs_worker.reconciler import Reconciler
+
+
+def open_service(migrate: bool = False) -> Service:
+    """Check the settings and the schema, so that a wrong one stops the process at its start."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    settings = Settings.load()
+    limits()
+    service = Service(settings)
+    try:
+        if not settings.database_url:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if migrate:
+            mifs_migrations.upgrade(service.engine)
+            service.queue.create()
+        mifs_migrations.require_current(service.engine)
+    except (*OUTAGES, OSError) as error:
+        cause = getattr(error, "orig", error)
+        raise SettingsError(f"Cannot open the database {settings.database}: {cause}") from None
+    return service
+
+
+def run_api(service: Service, host: str, port: int, with_worker: bool) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    server = listen(create_app(service), host, port)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop = Event()
+    with ExitStack() as parts:
+        if with_worker:
+            parts.enter_context(supervised_worker())
+        parts.callback(stop.set)
+        Thread(target=Reconciler(service).run, args=[stop], name="reconciler", daemon=True).start()
+        address = f"[{host}]" if ":" in host else host
+        click.echo(f"MIFS is at http://{address}:{server.effective_port}. Ctrl-C stops it.")
+        server.run()

@@ -1,0 +1,1 @@
+"""All that the API and the workers share. The database is the truth; a message is a hint."""

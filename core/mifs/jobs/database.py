@@ -1,0 +1,52 @@
+"""Connections to SQLite or PostgreSQL, and the database's clock."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import URL, DateTime, Engine, Float, create_engine, event, literal
+from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+OUTAGES = (OperationalError, InterfaceError, PoolTimeoutError)
+"""The database is down, full, locked or out of reach. A later try may work."""
+
+
+def connect(url: URL) -> Engine:
+    """Errors from this engine leave out the bound values, which may be users' tables."""
+    if url.get_backend_name() != "sqlite":
+        timeouts = {"connect_timeout": 5, "tcp_user_timeout": 30_000}
+        return create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args=timeouts)
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 30})
+    event.listen(engine, "connect", _set_up_sqlite)
+    return engine
+
+
+def _set_up_sqlite(connection: Any, _record: object) -> None:
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")  # A 202 outlives a power cut.
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+class Now(FunctionElement[datetime]):
+    """The database's time, plus some seconds. Leases use it, since hosts' clocks disagree."""
+
+    type = DateTime(timezone=True)
+    inherit_cache = True
+
+    def __init__(self, plus: float = 0) -> None:
+        super().__init__(literal(float(plus), Float))
+
+
+@compiles(Now, "postgresql")
+def _now_in_postgresql(now: Now, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(now.clauses, **options)
+    return f"(statement_timestamp() + make_interval(secs => {seconds}))"
+
+
+@compiles(Now, "sqlite")
+def _now_in_sqlite(now: Now, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(now.clauses, **options)
+    return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', {seconds} || ' seconds')"

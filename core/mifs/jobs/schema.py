@@ -1,0 +1,49 @@
+"""What clients see of a job."""
+
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel
+
+from mifs.results import Document
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+UNFINISHED: tuple[Status, ...] = ("queued", "running")
+
+# SQLite's times are UTC, but do not say so.
+Time = Annotated[
+    datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC))
+]
+
+
+class Problem(BaseModel):
+    """An error, as in RFC 9457."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+    @classmethod
+    def of(cls, status: int, detail: str) -> Self:
+        return cls(title=HTTPStatus(status).phrase, status=status, detail=detail)
+
+
+class JobProgress(Document):
+    stage: str
+    fraction: float
+    """The share of this stage that is done. How many stages follow depends on the data."""
+
+
+class Job(Document):
+    id: str
+    model: str
+    status: Status
+    progress: JobProgress | None
+    """Null unless the job is running."""
+    attempts: int
+    created_at: Time
+    started_at: Time | None
+    finished_at: Time | None
+    error: Problem | None

@@ -1,0 +1,51 @@
+"""The service's settings. Without any, it keeps everything in SQLite files in one folder."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, FilePath, PositiveFloat, PositiveInt, field_validator
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from mifs.limits import Environment
+
+
+class Settings(Environment):
+    data_dir: Path = Field(default_factory=lambda: user_data_path("mifs", appauthor=False))
+    database_url: str | None = Field(None, repr=False)
+    database_password_file: FilePath | None = None
+    broker_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
+    lease_seconds: PositiveFloat = 30
+    worker_cores: PositiveInt | None = None
+    worker_jobs: PositiveInt | None = None
+    trusted_hosts: str = ""
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_supported(cls, url: str | None) -> str | None:
+        try:
+            if url is None or make_url(url).get_backend_name() in (
+                "sqlite",
+                "postgresql",
+                "postgres",
+            ):
+                return url
+        except ArgumentError:
+            pass
+        raise ValueError("it should start with postgresql:// or sqlite:///")
+
+    @property
+    def database(self) -> URL:
+        if not self.database_url:
+            return URL.create("sqlite", database=str(self.data_dir / "mifs.sqlite"))
+        url = make_url(self.database_url)
+        if self.database_password_file:
+            url = url.set(password=self.database_password_file.read_text().strip())
+        return (
+            url if url.get_backend_name() == "sqlite" else url.set(drivername="postgresql+psycopg")
+        )
+
+    @property
+    def broker_file(self) -> Path:
+        """The queue, where there is no Redis."""
+        return self.data_dir / "broker.sqlite"

@@ -1,0 +1,167 @@
+"""The one owner of job state. Each transition is one conditional UPDATE.
+
+queued ──claim──▶ running ──▶ succeeded | failed
+   ▲                 │
+   └─────────────────┘ handed back, or the lease ran out
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import ColumnElement, Connection, Engine, Row, Update, func, insert, select, update
+
+from mifs.jobs.database import Now
+from mifs.jobs.schema import UNFINISHED, Job, JobProgress, Problem, Status
+from mifs.jobs.tables import jobs, results
+
+MOST_CRASHES = 3
+_NOT_RUNNING = {"lease_ends_at": None, "stage": None, "fraction": None}
+_QUEUED = {**_NOT_RUNNING, "status": "queued", "published_at": None}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The right to run one attempt of a job. It lapses when the job moves on."""
+
+    job_id: str
+    attempt: int
+    model: str
+    parameters: dict[str, Any]
+    upload_id: str
+
+    @property
+    def fence(self) -> ColumnElement[bool]:
+        is_this_attempt = (jobs.c.id == self.job_id) & (jobs.c.attempts == self.attempt)
+        return is_this_attempt & (jobs.c.status == "running")
+
+
+@dataclass(frozen=True)
+class JobStore:
+    engine: Engine
+    lease_seconds: float
+
+    def add(
+        self, transaction: Connection, model: str, parameters: dict[str, Any], upload_id: str
+    ) -> Job:
+        new = insert(jobs).values(
+            id=uuid4().hex,
+            model=model,
+            parameters=parameters,
+            upload_id=upload_id,
+            status="queued",
+            attempts=0,
+            crashes=0,
+            created_at=Now(),
+            published_at=Now(),
+        )
+        return _as_job(transaction.execute(new.returning(jobs)).one())
+
+    def get(self, job_id: str) -> Job | None:
+        with self.engine.connect() as connection:
+            row = connection.execute(select(jobs).filter_by(id=job_id)).first()
+        return _as_job(row) if row else None
+
+    def result(self, job_id: str) -> str | None:
+        """The result as JSON text."""
+        query = select(results.c.document).filter_by(job_id=job_id)
+        with self.engine.connect() as connection:
+            document: str | None = connection.scalar(query)
+        return document
+
+    def unfinished_among(self, job_ids: Sequence[str]) -> set[str]:
+        query = select(jobs.c.id).where(jobs.c.id.in_(job_ids), jobs.c.status.in_(UNFINISHED))
+        with self.engine.connect() as connection:
+            return set(connection.scalars(query))
+
+    def claim(self, job_id: str) -> Claim | None:
+        """Start an attempt, unless another worker was first or the job has ended."""
+        start = (
+            update(jobs)
+            .filter_by(id=job_id, status="queued")
+            .values(
+                status="running",
+                attempts=jobs.c.attempts + 1,
+                started_at=Now(),
+                lease_ends_at=Now(self.lease_seconds),
+                stage="Starting",
+                fraction=0,
+            )
+            .returning(jobs.c.attempts, jobs.c.model, jobs.c.parameters, jobs.c.upload_id)
+        )
+        with self.engine.begin() as connection:
+            row = connection.execute(start).first()
+        return Claim(job_id, *row) if row else None
+
+    def heartbeat(self, claim: Claim, progress: JobProgress) -> bool:
+        """Renew the lease and record progress. False if the claim has lapsed."""
+        renewed = {"lease_ends_at": Now(self.lease_seconds), **dict(progress)}
+        return bool(self._change(update(jobs).where(claim.fence).values(renewed)))
+
+    def succeed(self, claim: Claim, document: str) -> bool:
+        end = update(jobs).where(claim.fence).values(_ended("succeeded"))
+        with self.engine.begin() as connection:
+            if is_held := bool(connection.execute(end).rowcount):
+                connection.execute(insert(results), {"job_id": claim.job_id, "document": document})
+        return is_held
+
+    def fail(self, claim: Claim, problem: Problem) -> bool:
+        return bool(self._change(update(jobs).where(claim.fence).values(_ended("failed", problem))))
+
+    def hand_back(self, claim: Claim) -> bool:
+        """Queue the job again, with no crash held against it."""
+        return bool(self._change(update(jobs).where(claim.fence).values(_QUEUED)))
+
+    def expire_leases(self) -> list[str]:
+        """Count a crash for each job whose worker fell silent, and queue it again or fail it."""
+        crashed = (
+            update(jobs)
+            .where(jobs.c.status == "running", jobs.c.lease_ends_at < Now())
+            .values(crashes=jobs.c.crashes + 1)
+        )
+        is_last = jobs.c.crashes + 1 >= MOST_CRASHES
+        problem = Problem.of(
+            500,
+            f"The job's worker died {MOST_CRASHES} times while running it, most likely for lack "
+            "of memory. Send a smaller table, or give the workers more memory.",
+        )
+        failed = self._change(crashed.where(is_last).values(_ended("failed", problem)))
+        return failed + self._change(crashed.where(~is_last).values(_QUEUED))
+
+    def mark_unpublished(self, job_id: str) -> None:
+        self._change(update(jobs).filter_by(id=job_id, status="queued").values(published_at=None))
+
+    def take_for_publishing(self, queue_is_empty: bool, grace: float, most: int) -> list[str]:
+        """The oldest queued jobs whose message is missing, now marked as published.
+
+        The broker is first in, first out. So a message is lost if the queue is empty, or if a job
+        that was published later is running. A job that only waits its turn is left alone.
+        """
+        running = jobs.alias("running")
+        newest_running = select(func.max(running.c.published_at)).filter_by(status="running")
+        is_lost = jobs.c.published_at < Now(-grace)
+        if not queue_is_empty:
+            is_lost &= jobs.c.published_at < newest_running.scalar_subquery()
+        is_due = (jobs.c.status == "queued") & (jobs.c.published_at.is_(None) | is_lost)
+        oldest = select(jobs.c.id).where(is_due).order_by(jobs.c.created_at).limit(most)
+        with self.engine.connect() as connection:
+            due = list(connection.scalars(oldest))
+        # Checked again as it is marked, so that two reconcilers do not both publish a job.
+        mark = update(jobs).where(jobs.c.id.in_(due), is_due).values(published_at=Now())
+        taken = set(self._change(mark)) if due else set()
+        return [job_id for job_id in due if job_id in taken]
+
+    def _change(self, statement: Update) -> list[str]:
+        with self.engine.begin() as connection:
+            return list(connection.scalars(statement.returning(jobs.c.id)))
+
+
+def _ended(status: Status, problem: Problem | None = None) -> dict[str, Any]:
+    error = problem.model_dump() if problem else None
+    return {**_NOT_RUNNING, "status": status, "error": error, "finished_at": Now()}
+
+
+def _as_job(row: Row[Any]) -> Job:
+    progress = JobProgress(stage=row.stage, fraction=row.fraction) if row.stage else None
+    return Job.model_validate({**row._asdict(), "progress": progress})

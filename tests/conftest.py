@@ -1,0 +1,50 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mifs.limits import limits
+from mifs.models import MODELS
+
+pytest_plugins = ["tests.support.fixtures"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """The tests must never reach a real deployment."""
+    for name in [name for name in os.environ if name.startswith("MIFS_")]:
+        del os.environ[name]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"CI allows no skip: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled():
+    """Fill the disk cache once, so that each worker process starts quickly."""
+    for model in MODELS.values():
+        model.warm_up()
+
+
+@pytest.fixture
+def set_limit(monkeypatch):
+    def set_one(name, value):
+        monkeypatch.setenv(f"MIFS_{name.upper()}", str(value))
+        limits.cache_clear()
+
+    yield set_one
+    limits.cache_clear()

@@ -1,0 +1,130 @@
+"""The service as real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+from sqlalchemy import text
+
+from mifs.jobs.database import connect
+from mifs.jobs.settings import Settings
+from tests.support.data import EXAMPLE
+from tests.support.servers import free_port, until
+
+MIFS = str(Path(sys.executable).with_name("mifs"))
+
+
+class Deployment:
+    def __init__(self, folder, program=MIFS, **settings):
+        self.folder, self.program, self.port = Path(folder), program, free_port()
+        self.settings = {"data_dir": self.folder / "data", **settings}
+        self.environment = os.environ | {
+            f"MIFS_{k.upper()}": str(v) for k, v in self.settings.items()
+        }
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+        self.processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_error):
+        self.http.close()
+        for process in self.processes:
+            self.kill(process)
+        print(self.log[-20_000:])  # pytest shows it if the test failed.
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text() if self.processes else ""
+
+    def spawn(self, command, **variables):
+        with (self.folder / "log").open("a") as log:
+            process = subprocess.Popen(
+                command,
+                env=self.environment | variables,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.processes.append(process)
+        return process
+
+    def run(self, *arguments, check=True):
+        command = [self.program, *arguments]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    def start_api(self, command="api"):
+        process = self.spawn([self.program, command, "--port", str(self.port)])
+        self.wait_for_api()
+        return process
+
+    def wait_for_api(self):
+        until(lambda: self.http.get("/readyz").is_success, ignoring=httpx.TransportError)
+
+    def start_worker(self):
+        return self.spawn([self.program, "worker"])
+
+    def kill(self, process):
+        """kill -9 of a process and all that it started."""
+        for member in family(process):
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def submit(self, content=None, model="mifs", headers=None, **parameters):
+        content = EXAMPLE.read_bytes() if content is None else content
+        url = f"/models/v1/{model}"
+        return self.http.post(url, params=parameters, content=content, headers=headers)
+
+    def job(self, job_id, **parameters):
+        return self.http.get(f"/models/v1/jobs/{job_id}", params=parameters).json()
+
+    def when_testing(self, job_id, attempt=1):
+        """The job, once that attempt has reached the permutation test."""
+
+        def testing():
+            job = self.job(job_id)
+            stage = (job.get("Progress") or {}).get("Stage", "")
+            return job if job.get("Attempts") == attempt and stage.startswith("Testing") else None
+
+        return until(testing)
+
+    def query(self, sql):
+        engine = connect(Settings(**self.settings).database)
+        try:
+            with engine.begin() as connection:
+                result = connection.execute(text(sql))
+                return result.all() if result.returns_rows else None
+        finally:
+            engine.dispose()
+
+    def stored(self):
+        """The number of rows in each table that a submission writes."""
+        tables = ("jobs", "uploads", "upload_chunks")
+        return self.query("SELECT " + ", ".join(f"(SELECT count(*) FROM {t})" for t in tables))[0]
+
+
+def family(process):
+    if process.poll() is not None:
+        return []
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def is_gone(member):
+    try:
+        return member.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,0 +1,70 @@
+import shutil
+
+import pytest
+
+import mifs_migrations
+from mifs.jobs.service import Service
+from mifs.jobs.settings import Settings
+from tests.support.deployment import Deployment
+from tests.support.servers import Postgres, Redis, postgres_programs
+
+
+def need(program):
+    if not (postgres_programs() if program == "initdb" else shutil.which(program)):
+        pytest.skip(f"{program} is not installed")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need("initdb")
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def redis():
+    need("redis-server")
+    server = Redis()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory):
+    """`mifs serve`, shared by the tests that do it no harm."""
+    with Deployment(tmp_path_factory.mktemp("embedded")) as deployment:
+        deployment.start_api("serve")
+        yield deployment
+
+
+@pytest.fixture(scope="session")
+def scaled(tmp_path_factory, postgres):
+    """The API and two workers on PostgreSQL and Redis, shared likewise."""
+    need("redis-server")
+    broker = Redis()
+    settings = {"database_url": postgres.new_database(), "broker_url": broker.url, "worker_jobs": 1}
+    with Deployment(tmp_path_factory.mktemp("scaled"), **settings) as deployment:
+        deployment.run("migrate")
+        deployment.start_worker()
+        deployment.start_worker()
+        deployment.start_api()
+        yield deployment
+    broker.stop()
+
+
+@pytest.fixture(params=["embedded", "scaled"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def service(request, tmp_path):
+    """A migrated database and a queue, with no processes."""
+    is_sqlite = request.param == "sqlite"
+    url = None if is_sqlite else request.getfixturevalue("postgres").new_database()
+    service = Service(Settings(data_dir=tmp_path, database_url=url))
+    mifs_migrations.upgrade(service.engine)
+    service.queue.create()
+    yield service
+    service.engine.dispose()

@@ -1,0 +1,19 @@
+import pytest
+
+from mifs.runtime import Runtime
+from mifs.table.samples import read_samples
+from mifs.table.schema import TableParameters
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read text, bytes or a DataFrame, as far as the samples."""
+
+    def read_one(table, **parameters):
+        if isinstance(table, str | bytes):
+            path = tmp_path / "table"
+            path.write_bytes(table.encode() if isinstance(table, str) else table)
+            table = path
+        return read_samples(table, TableParameters.parse(parameters), Runtime())
+
+    return read_one

@@ -1,0 +1,127 @@
+import pytest
+
+from mifs import InputError
+
+VALUE = {"target": "y", "target_kind": "value"}
+
+
+def table(times, name="Date"):
+    """The times are given oldest first, and written newest first but for the last."""
+    rows = [f"{time}\t{place}\t{place % 2}" for place, time in enumerate(times)]
+    return "\n".join([f"{name}\ty\tx", *rows[-2::-1], rows[-1]])
+
+
+@pytest.mark.parametrize("name", ["Date", "", "when"])
+@pytest.mark.parametrize(
+    ("times", "first"),
+    [
+        (["199911", "199912", "200001", "200002"], "1999-11-01"),
+        (["1999-11", "1999-12", "2000-01", "2000-02"], "1999-11-01"),
+        (["Nov 1999", "Dec 1999", "Jan 2000", "May 2000"], "1999-11-01"),
+        (["1999Q3", "1999Q4", "2000Q1", "2000-Q2"], "1999-07-01"),
+        (["1999M9", "1999M10", "2000M1", "2000M2"], "1999-09-01"),
+        (["30/1/2024", "1/2/2024", "2/2/2024", "1/3/2024"], "2024-01-30"),
+        (["1/30/2024", "2/1/2024", "2/1/2024 9:05", "3/1/2024"], "2024-01-30"),
+        (["1/1/2020", "1/2/2020", "1/3/2020", "1/1/2021"], "2020-01-01"),
+        (["31/12/55", "31/12/75", "31/12/99", "31/12/15"], "1955-12-31"),
+        (["Sept 1st, 2024", "Sept 2nd, 2024", "Oct 3rd, 2024", "Nov 4th, 2024"], "2024-09-01"),
+        (["2024年1月9日", "2024年1月10日", "2024年2月1日", "2024年11月1日"], "2024-01-09"),
+        (
+            [f"1/13/2024 {t}" for t in ("12:30 AM", "9:00 AM", "12:30 PM", "1:00 PM")],
+            "2024-01-13T00:30:00",
+        ),
+        (
+            [f"2024-10-27 02:{t}" for t in ("15+02:00", "45+02:00", "15+01:00", "45+01:00")],
+            "2024-10-27T00:15:00",
+        ),
+        (
+            [f"27.10.2024 02:{t}" for t in ("15 +0200", "45 +0200", "15 +0100", "45 +0100")],
+            "2024-10-27T00:15:00",
+        ),
+        ([f"20240102 09:30:00.{part}" for part in ("05", "1", "25", "9")], "2024-01-02T09:30:00"),
+    ],
+)
+def test_spellings_under_any_name(read, name, times, first):
+    samples = read(table(times, name), **VALUE)
+
+    assert samples.target.tolist() == [0, 1, 2, 3]
+    assert samples.report().first_date == first
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        (
+            "Date\tTime",
+            ["2024.01.02\t9:30", "2024.01.02\t10:00", "2024.01.03\t8:00", "2024.01.03\t9:30"],
+        ),
+        (
+            "Datum\tZeit",
+            ["13.01.2024\t9:30", "13.01.2024\t10:00", "14.01.2024\t8:00", "14.01.2024\t9:30"],
+        ),
+        (
+            "<DATE>\t<TIME>",
+            ["20240102\t93000", "20240102\t100000", "20240103\t0", "20240103\t93000"],
+        ),
+        ("Year\tMonth", ["1999\t9", "1999\t10", "2000\t1", "2000\t2"]),
+        ("Year\tMonth", ["1999\tSep", "1999\tOctober", "2000\tJan", "2000\tFeb"]),
+        ("time", ["9", "10", "10.5", "100"]),
+        ("Date", ["45290", "45293", "45294", "45295"]),
+        ("Date", ["991230", "991231", "000103", "000131"]),
+        ("Date", ["1999", "2000", "2001", "2002"]),
+    ],
+)
+def test_other_ways_to_give_the_time(read, name, times):
+    samples = read(table(times, name), **VALUE)
+
+    assert samples.target.tolist() == [0, 1, 2, 3]
+    assert list(samples.columns) == ["x"]
+
+
+AMBIGUOUS = ["01/02/2024", "03/02/2024", "02/03/2024", "04/03/2024"]
+
+
+def test_two_readings_that_order_the_rows_differently_are_refused(read):
+    with pytest.raises(InputError, match="dateFormat=dayFirst or dateFormat=monthFirst"):
+        read(table(AMBIGUOUS), **VALUE)
+
+
+@pytest.mark.parametrize(
+    ("date_format", "order"),
+    [("dayFirst", [0, 1, 2, 3]), ("MONTHFIRST", [0, 2, 1, 3]), ("%d/%m/%Y", [0, 1, 2, 3])],
+)
+def test_date_format_settles_it(read, date_format, order):
+    assert read(table(AMBIGUOUS), date_format=date_format, **VALUE).target.tolist() == order
+
+
+def test_a_pattern_may_hold_letters_of_its_own(read):
+    times = [f"Day {day} of 2024" for day in (9, 10, 99, 100)]
+
+    assert read(table(times), date_format="Day %j of %Y", **VALUE).target.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("times", "parameters", "message"),
+    [
+        (["13/01/2024", "14/01/2024", "01/15/2024", "16/01/2024"], {}, "Line 2.*not a date"),
+        (["20240113", "20240114", "20241315", "20240116"], {}, "Line 2.*not a date"),
+        (AMBIGUOUS, {"date_format": "%Y-%m-%d"}, "does not fit dateFormat"),
+        (AMBIGUOUS, {"date_format": "%Q"}, "dateFormat is wrong"),
+        (AMBIGUOUS, {"date_format": "dd/mm/yyyy"}, "should be dayFirst"),
+    ],
+)
+def test_dates_that_do_not_fit(read, times, parameters, message):
+    with pytest.raises(InputError, match=message):
+        read(table(times), **parameters, **VALUE)
+
+
+def test_a_column_named_time_need_not_be_the_time(read):
+    samples = read(table([5, 5, 7, 7], "time"), time_column="", **VALUE)
+
+    assert (list(samples.columns), samples.roles.time) == (["time", "x"], [])
+
+
+def test_large_numbers_in_front_are_not_taken_for_dates(read):
+    samples = read(table([192059000, 144761800, 1161817700, 110002500], "Volume"), **VALUE)
+
+    assert samples.roles.time == []
