@@ -75,11 +75,11 @@ WAYS = {
 CLEAN = {way: options[0] for way, options in WAYS.items()}
 
 
-def save(**changes):
+def save(rows=None, columns=None, **changes):
     """The bytes of the example, with gaps at the start of its last column."""
     way = CLEAN | changes
-    header = [*way["names"], *_HEADER[3:]]
-    rows = [_row(way, number, *row) for number, row in enumerate(_ROWS)]
+    header = [*way["names"], *_HEADER[3:columns]]
+    rows = [_row(way, number, *row[:columns]) for number, row in enumerate(_ROWS[:rows])]
     if way["order"] == "newest first":
         rows.reverse()
     if way["order"] == "shuffled":

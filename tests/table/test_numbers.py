@@ -63,7 +63,7 @@ def test_two_marks_in_one_column_are_refused(read):
 
 
 def test_a_column_of_mostly_words_is_categorical_in_any_case(read):
-    samples = read(table(["Up", " up", "down", "3", "N/A"]))
+    samples = read(table(["Café", " cafe\N{COMBINING ACUTE ACCENT}", "down", "3", "N/A"]))
 
     up, same, down, three, gap = samples.feature("x")[:5]
     assert up == same

@@ -50,7 +50,8 @@ class Text:
         encoded = column.dictionary_encode().combine_chunks()
         written = encoded.dictionary.cast(pa.large_string())
         written = pa.concat_arrays([written, pa.array([""], written.type)]).fill_null("")
-        plain = pc.utf8_lower(pc.utf8_trim_whitespace(written)).dictionary_encode()
+        trimmed = pc.utf8_normalize(pc.utf8_trim_whitespace(written), "NFC")
+        plain = pc.utf8_lower(trimmed).dictionary_encode()
         codes = encoded.indices.cast(pa.int64()).fill_null(len(written) - 1).to_numpy()
         return cls(plain.dictionary, plain.indices.to_numpy().astype(np.int64)[codes])
 
