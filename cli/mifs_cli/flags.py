@@ -25,9 +25,11 @@ def given_parameters(flags: dict[str, tuple[str, ...]]) -> dict[str, Any]:
 
 
 def _flag(name: str, schema: dict[str, Any]) -> click.Option:
-    default = schema.get("default")
+    flag, default = "--" + to_snake(name).replace("_", "-"), schema.get("default")
+    if schema["type"] == "boolean":
+        return click.Option([flag], is_flag=True, multiple=True, help=schema["description"])
     return click.Option(
-        ["--" + to_snake(name).replace("_", "-")],
+        [flag],
         multiple=True,
         metavar="|".join(schema.get("enum", [])) or _METAVARS[schema["type"]],
         help=schema["description"] + ("" if default in (None, []) else f"  [default: {default}]"),

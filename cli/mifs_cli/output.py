@@ -1,5 +1,6 @@
 """A result on standard output."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import click
@@ -15,11 +16,11 @@ def print_result(result: Result, form: Format) -> None:
     elif form == "csv":
         click.echo(result.to_csv(), nl=False)
     else:
-        print_table([row.to_dict() for row in result.rows()])
+        print_table(result.rows())
         click.echo("\n" + "\n".join(map(_printable, result.notes())))
 
 
-def print_table(rows: list[dict[str, object]]) -> None:
+def print_table(rows: Sequence[dict[str, object]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

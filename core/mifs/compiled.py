@@ -1,6 +1,7 @@
 """How numeric loops are compiled, and the array types that they pass."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,8 +17,14 @@ Rows = NDArray[np.uint32]
 """Row numbers. Unsigned, so that numba emits no test for a negative index."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_compile = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels free the GIL for heartbeats and threads."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, _compile(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel that may add floats in any order, and so as vectors."""
+    return cast(Function, _compile(function, fastmath={"reassoc"}))

@@ -6,7 +6,7 @@ from mifs.errors import ParameterError, quote
 from mifs.models import model_named
 from mifs.results import Result
 from mifs.runtime import Progress, Runtime, usable_cores
-from mifs.selection.schema import SelectionResult
+from mifs.selection.result import SelectionResult
 
 if TYPE_CHECKING:
     from mifs.table.reader import Source

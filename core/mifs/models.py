@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from mifs.errors import ParameterError, quote
 from mifs.results import Result
 from mifs.runtime import Runtime
-from mifs.selection.schema import SelectionParameters, SelectionResult
+from mifs.selection.result import SelectionResult
+from mifs.selection.schema import SelectionParameters
 from mifs.table.schema import TableParameters
 
 if TYPE_CHECKING:

@@ -2,17 +2,23 @@
 
 import csv
 import io
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.alias_generators import to_pascal
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+Figure = Annotated[
+    float | None, AfterValidator(lambda number: number if math.isfinite(number or 0) else None)
+]
+"""A number that is null where there is none. JSON has no NaN."""
 
 
 class Document(BaseModel):
@@ -34,7 +40,7 @@ class Document(BaseModel):
 
 class Result(Document):
     @abstractmethod
-    def rows(self) -> Sequence[Document]:
+    def rows(self) -> Sequence[dict[str, Any]]:
         """The main table of the result, which has at least one row."""
 
     @abstractmethod
@@ -44,10 +50,10 @@ class Result(Document):
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame([row.to_dict() for row in self.rows()])
+        return pd.DataFrame(self.rows())
 
     def to_csv(self) -> str:
-        rows = [row.to_dict() for row in self.rows()]
+        rows = self.rows()
         text = io.StringIO()
         writer = csv.writer(text)
         writer.writerow(rows[0])

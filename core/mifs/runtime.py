@@ -30,6 +30,14 @@ class Runtime:
     threads: int = 1
     progress: Progress = lambda stage, fraction: None
 
+    def part(self, batch: slice, count: int) -> "Runtime":
+        """For a stage that is run once for each batch of `count` items."""
+
+        def progress(stage: str, fraction: float) -> None:
+            self.progress(stage, (batch.start + fraction * (batch.stop - batch.start)) / count)
+
+        return Runtime(self.threads, progress)
+
     def map(
         self, stage: str, work: Callable[[Item], Outcome], items: Sequence[Item]
     ) -> list[Outcome]:

@@ -19,7 +19,7 @@ def test_run_prints_a_table_and_keeps_escape_codes_out_of_it(tmp_path):
 
     lines = done.stdout.splitlines()
     assert [line.split()[0] for line in lines[2:4]] == ["momentum", r"\x1b[2J[bold]"]
-    assert "and 9 candidates" in done.stdout
+    assert "'momentum' stands in for 'momentum_copy'" in done.stdout
     assert (done.returncode, done.stderr) == (0, "")
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mifs.selection.counting import join, pack_features, sort_into_cells
-from mifs.table.timeline import renumber
+from mifs.indexing import join, renumber
+from mifs.selection.counting import Cells, pack_features
 from tests.support import naive
 
 
@@ -23,14 +23,12 @@ def test_gains_agree_with_the_naive_twin(
     random = np.random.default_rng(seed)
     groups = random.integers(1, most_groups + 1, (features, 1))
     codes = random.integers(groups, size=(features, rows)).astype(np.uint8)
-    target = random.integers(target_groups, size=rows).astype(np.uint8)
+    targets = random.integers(target_groups, size=(2, rows)).astype(np.uint8)
     joint = renumber(random.integers(joint_groups, size=rows))
-    # In a ragged panel two rows may have one source, so this is no permutation.
-    sources = random.integers(rows, size=(2, rows)).astype(np.uint32)
 
-    gains = pack_features(codes).gains(sort_into_cells(joint, target), sources)
+    gains = pack_features(codes).gains(Cells.of(joint, targets))
 
-    expected = [[naive.gain(x[source], target, joint) for x in codes] for source in sources]
+    expected = [[naive.gain(x, target, joint) for x in codes] for target in targets]
     np.testing.assert_allclose(gains, expected, rtol=0, atol=1e-11)
     assert (gains >= 0).all()
 
@@ -40,16 +38,16 @@ def test_every_lane_of_several_tiles_is_its_own_feature():
     codes = random.integers(2, size=(1100, 90), dtype=np.uint8)
     target, joint = random.integers(3, size=90, dtype=np.uint8), np.zeros(90, np.int64)
 
-    gains = pack_features(codes).observed_gains(sort_into_cells(joint, target))
+    gains = pack_features(codes).observed_gains(joint, target)
 
     np.testing.assert_allclose(gains, [naive.gain(x, target, joint) for x in codes], atol=1e-12)
 
 
 def test_a_cell_of_over_65535_rows_does_not_overflow():
     target = np.repeat(np.array([0, 1], np.uint8), 70_000)
-    cells = sort_into_cells(np.zeros(len(target), np.int64), target)
+    joint = np.zeros(len(target), np.int64)
 
-    assert pack_features(target[None]).observed_gains(cells) == pytest.approx([np.log(2)])
+    assert pack_features(target[None]).observed_gains(joint, target) == pytest.approx([np.log(2)])
 
 
 def test_joint_groups_never_outnumber_the_rows():

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.scenarios import autoregressive
 from mifs.selection.grouping import Grouping, assign_groups
-from mifs.selection.trending import groups_known_at_the_time, is_trending
+from mifs.selection.trending import is_trending, recent_groups
 from mifs.table.timeline import Timeline
 from tests.support import naive
-from tests.support.data import autoregressive
 
 INF, NAN = np.inf, np.nan
 
@@ -74,27 +74,19 @@ def test_a_level_trends_and_a_stationary_series_does_not():
     random = np.random.default_rng(0)
 
     assert is_trending(random.standard_normal(2500).cumsum(), timeline(2500))
+    assert is_trending(random.standard_normal(2500) + (np.arange(2500) > 900), timeline(2500))
     assert not is_trending(autoregressive(random, 0.95, 2500), timeline(2500))
     assert is_trending(random.standard_normal((500, 5)).cumsum(axis=0).ravel(), timeline(500, 5))
 
 
-def test_groups_known_at_the_time_agree_with_the_naive_twin():
+def test_recent_groups_agree_with_the_naive_twin():
     random = np.random.default_rng(0)
     values = random.standard_normal(300).cumsum().round()
     values[random.random(300) < 0.1] = NAN
-    line = timeline(100, 3)
+    line, codes = timeline(100, 3), groups(values, "tails", 0.2)
 
-    codes = groups_known_at_the_time(values, line, Grouping("frequency", 4))
+    recent = recent_groups(values, codes, line)
 
-    expected = np.nan_to_num(naive.share_below_so_far(values, line.dates) * 4, nan=4).astype(int)
-    assert codes.tolist() == expected.tolist()
-
-
-@pytest.mark.parametrize("grouping", [Grouping("width", 3), Grouping("tails", 0.2)])
-def test_the_future_changes_no_group_known_at_the_time(grouping):
-    values = np.random.default_rng(0).standard_normal(200).cumsum()
-
-    whole = groups_known_at_the_time(values, timeline(200), grouping)
-
-    assert (whole[:80] == groups_known_at_the_time(values[:80], timeline(80), grouping)).all()
-    assert set(whole) == {0, 1, 2}
+    standing = naive.recent_standing(values, line.dates, window=20)
+    cuts = [np.mean(codes[codes < 3] < group) for group in (1, 2)]
+    assert recent.tolist() == np.where(codes == 3, 3, np.digitize(standing, cuts)).tolist()

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from mifs.selection.permutations import mover, run_keys
-from mifs.selection.significance import corrected_evidence, uncorrected_evidence
+from mifs.selection.counting import Cells
+from mifs.selection.permutations import Mover, run_keys
+from mifs.selection.significance import corrected_p_values
 from mifs.table.timeline import Timeline
 from tests.support import naive
 
@@ -15,9 +16,21 @@ def timeline_of(present):
     return Timeline(np.arange(len(dates)), dates.copy(), symbols.copy(), [])
 
 
-def sources(scheme, timeline, runs, joint=None):
-    joint = np.zeros(len(timeline.rows), np.int64) if joint is None else joint
-    return mover(scheme, timeline, joint)(run_keys(0, 0, runs)).astype(int)
+def sources(scheme, timeline, runs, joint=None, move=Mover.move):
+    """By run: the row whose features each row gets."""
+    rows = len(timeline.rows)
+    joint = np.zeros(rows, np.int64) if joint is None else joint
+    target = np.random.default_rng(0).integers(3, size=rows, dtype=np.uint8)
+    moved = move(Mover(scheme, timeline, target, target * 1.0), joint)(run_keys(0, 0, runs))
+    return moved.rows[:, np.argsort(Cells.of(joint, target).rows[0])].astype(int)
+
+
+def ragged_targets(timeline, target):
+    """By run: the target that each row gets."""
+    mover = Mover("segments", timeline, target.astype(np.uint8), target * 1.0)
+    cells = mover.move(np.zeros_like(target))(run_keys(0, 0, 30))
+    for rows, starts in zip(cells.rows, cells.starts, strict=True):
+        yield np.repeat(np.arange(cells.width), np.diff(starts))[np.argsort(rows)]
 
 
 def test_a_run_depends_on_seed_step_and_its_number_alone():
@@ -56,44 +69,53 @@ def test_within_keeps_rows_in_their_joint_group():
     assert (runs == np.arange(200)).mean() < 0.05
 
 
-@pytest.mark.parametrize("holes", [0, 0.4])
-def test_in_a_panel_whole_dates_move_and_a_row_keeps_its_symbol(holes):
-    present = np.random.default_rng(0).random((60, 6)) >= holes
-    present[:, 0] = True
-    timeline = timeline_of(present)
+def test_in_a_full_panel_whole_dates_move_and_a_row_keeps_its_symbol():
+    timeline = timeline_of(np.ones((60, 6)))
 
     for source in sources("segments", timeline, 30):
         moves = set(zip(timeline.dates, timeline.dates[source], strict=True))
         assert sorted(to for _, to in moves) == list(range(60))
-        exists = present[timeline.dates[source], timeline.symbols]
-        assert (timeline.symbols[source] == timeline.symbols)[exists].all()
+        assert (timeline.symbols[source] == timeline.symbols).all()
 
 
-def test_an_absent_symbol_has_one_stand_in_for_a_whole_run():
-    present = np.ones((80, 4), bool)
-    present[:40, 3] = False
-    timeline = timeline_of(present)
+RAGGED = timeline_of(np.random.default_rng(0).random((200, 6)) >= [0, 0.3, 0.3, 0.5, 0.5, 0.7])
 
-    stand_ins = [
-        set(timeline.symbols[source][timeline.symbols == 3]) - {3}
-        for source in sources("segments", timeline, 60)
-    ]
 
-    assert max(map(len, stand_ins)) == 1
-    assert set().union(*stand_ins) == {0, 1, 2}
+def test_in_a_ragged_panel_a_symbol_gets_only_targets_of_its_own():
+    for moved in ragged_targets(RAGGED, RAGGED.symbols):
+        assert (moved == RAGGED.symbols).all()
+
+
+def test_in_a_ragged_panel_what_symbols_share_on_a_date_is_kept():
+    market = np.random.default_rng(1).permutation(200)[RAGGED.dates]
+
+    for moved in ragged_targets(RAGGED, market):
+        same_date = np.diff(RAGGED.dates) == 0
+        assert np.corrcoef(moved[1:][same_date], moved[:-1][same_date])[0, 1] > 0.95
+        assert (moved != market).mean() > 0.1
+
+
+def test_the_second_move_keeps_symbol_group_and_most_of_the_order():
+    joint = np.random.default_rng(2).integers(2, size=len(RAGGED.rows))
+    stratum = np.flatnonzero((RAGGED.symbols == 0) & (joint == 0))
+
+    runs = sources("segments", RAGGED, 30, joint, Mover.move_within_groups)
+
+    assert (np.sort(runs) == RAGGED.rows).all()
+    assert (joint[runs] == joint).all()
+    assert (RAGGED.symbols[runs] == RAGGED.symbols).all()
+    assert 0 < (np.diff(np.searchsorted(stratum, runs[:, stratum])) != 1).sum(axis=1).max() <= 5
 
 
 def test_corrected_p_values_agree_with_the_naive_twin():
     gains = np.random.default_rng(0).integers(6, size=(51, 8)) * np.arange(8) / 100
-    gains[0, 3] = 0.5
+    gains[0, 3] = 5
 
-    evidence = corrected_evidence(gains, np.ones(8, bool))
+    p_values = corrected_p_values(gains)
 
-    assert evidence.p_values == pytest.approx(naive.corrected_p_values(gains))
-    assert evidence.p_values[[0, 3]] == pytest.approx([1, 1 / 51])
+    assert p_values == pytest.approx(naive.corrected_p_values(gains))
+    assert p_values[[0, 3]] == pytest.approx([1, 1 / 51])
 
 
-def test_an_uncorrected_p_value_counts_run_zero_and_ties():
-    gains = np.array([[0.3, 9], [0.1 + 0.2, 9], [0.5, 9], [0.1, 9], [0.2, 9]])
-
-    assert uncorrected_evidence(gains, 0).p_values == pytest.approx([3 / 5, np.nan], nan_ok=True)
+def test_a_p_value_counts_run_zero_and_ties():
+    assert corrected_p_values(np.array([[0.1 + 0.2], [0.3], [0.5], [0.1], [0.2]])) == [3 / 5]

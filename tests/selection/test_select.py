@@ -5,7 +5,8 @@ from scipy.stats.contingency import association
 from sklearn.metrics import mutual_info_score
 
 import mifs
-from tests.support.data import EXAMPLE, autoregressive, example, names, panel, series
+from benchmarks.scenarios import autoregressive
+from tests.support.data import EXAMPLE, example, names, panel, series
 
 VALUE = {"target": "y", "target_kind": "value"}
 LABEL = {"target": "y", "target_kind": "label"}
@@ -130,19 +131,12 @@ def test_a_feature_beside_its_negation_is_taken_once_and_ties_go_by_name(random)
     assert (result.stop.gain, result.stop.p_value) == (0, 1)
 
 
-def test_the_plain_test_is_fooled_by_slow_noise_and_the_default_is_not(random):
-    def alarms(**test):
-        found = 0
-        for _ in range(40):
-            noise = autoregressive(random, 0.98, (800, 10))
-            table = series(
-                random.standard_normal(800), **dict(zip("abcdefghij", noise.T, strict=True))
-            )
-            found += mifs.select(table, horizon=20, max_features=1, **test).features[0].significant
-        return found
+def test_the_copy_of_a_trending_pick_is_not_taken(random):
+    for _ in range(20):
+        x = autoregressive(random, 0.995, 2500)
+        result = mifs.select(series(0.5 * x + random.standard_normal(2500), a=x, b=x))
 
-    assert alarms(permutation="shuffle", correction="none") >= 38
-    assert alarms() <= 5
+        assert names(result) == ["a"]
 
 
 def test_without_correction_only_the_top_gain_is_tested():
@@ -160,16 +154,17 @@ def test_a_trending_feature_keeps_its_score_but_is_tested_on_past_edges(random):
     assert default.features[0].score == shuffled.features[0].score
 
 
-def test_a_fixed_difference_between_symbols_earns_no_credit(random):
+@pytest.mark.parametrize("share", [1, 0.8])
+def test_a_fixed_difference_between_symbols_earns_no_credit(random, share):
     parts = [
         series(size * random.standard_normal(300), size=size).assign(Symbol=f"S{size}")
         for size in (1, 2, 4, 8)
     ]
 
-    (top,) = mifs.select(pd.concat(parts)).features
+    (top,) = mifs.select(pd.concat(parts).sample(frac=share, random_state=0)).features
 
     assert top.gain > 0.05
-    assert top.p_value == 1
+    assert top.p_value > 0.2
 
 
 def test_auto_shuffles_within_groups_only_where_rows_look_independent(random):
@@ -182,6 +177,7 @@ def test_auto_shuffles_within_groups_only_where_rows_look_independent(random):
     assert scheme(pd.DataFrame({"x": x, "y": y}), **VALUE) == "within"
     assert scheme(pd.DataFrame({"x": x, "y": np.sort(y)}), **VALUE) == "within"
     assert scheme(pd.DataFrame({"x": x, "y": np.repeat(list("bdac"), 250)}), **LABEL) == "within"
+    assert scheme(pd.DataFrame({"x": x.cumsum(), "y": np.sort(y)}), **VALUE) == "segments"
     assert scheme(pd.DataFrame({"x": x, "y": clustered}), **VALUE) == "segments"
     assert scheme(series(y, x=x, y=y), **VALUE) == "segments"
     assert scheme(series(y, x=x).drop(columns="DateTime")) == "segments"

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "strategy.csv"
@@ -14,13 +13,6 @@ SLOW = {"permutations": 100_000, "alpha": 1, "maxFeatures": 12, "featureBinsOrTa
 
 def example():
     return pd.read_csv(EXAMPLE)
-
-
-def autoregressive(random, persistence, shape):
-    """Unit variance, along the first axis."""
-    shocks = random.standard_normal(shape)
-    shocks[1:] *= np.sqrt(1 - persistence**2)
-    return lfilter([1], [1, -persistence], shocks, axis=0)
 
 
 def series(next_return, **features):

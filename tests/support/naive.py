@@ -4,6 +4,7 @@ from collections import Counter
 from math import log
 
 import numpy as np
+from scipy.stats import zscore
 
 
 def entropy(*columns):
@@ -17,19 +18,19 @@ def gain(x, y, s):
 
 
 def corrected_p_values(gains):
-    runs, candidates = gains.shape
-    means = gains.mean(axis=0)
-    ratios = [[g / m if m else 0 for g, m in zip(run, means, strict=True)] for run in gains]
+    """A candidate whose gain never varies has p = 1, and takes no part."""
+    varying = [j for j in range(gains.shape[1]) if len(set(gains[:, j])) > 1]
+    scores = dict(zip(varying, zscore(gains[:, varying] ** (1 / 3)).T, strict=True))
+    best = np.max(list(scores.values()), axis=0)
     return [
-        sum(max(run) >= ratios[0][j] - 1e-9 for run in ratios) / runs if means[j] else 1.0
-        for j in range(candidates)
+        np.mean(best >= scores[j][0] - 1e-9) if j in scores else 1 for j in range(gains.shape[1])
     ]
 
 
-def share_below_so_far(values, dates):
+def recent_standing(values, dates, window):
     shares = np.full(len(values), np.nan)
     for row, value in enumerate(values):
-        known = values[(dates <= dates[row]) & ~np.isnan(values)]
+        known = values[(dates <= dates[row]) & (dates > dates[row] - window) & ~np.isnan(values)]
         if not np.isnan(value):
             shares[row] = ((known < value).sum() + (known == value).sum() / 2) / len(known)
     return shares

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from mifs import InputError
@@ -125,3 +126,64 @@ def test_large_numbers_in_front_are_not_taken_for_dates(read):
     samples = read(table([192059000, 144761800, 1161817700, 110002500], "Volume"), **VALUE)
 
     assert samples.roles.time == []
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("Date", ["11.2020", "12.2020", "01.2021", "02.2021"]),
+        ("Zeit", ["20210116 090000", "20210116 110000", "20210117 080000", "20210117 090000"]),
+        ("stamp", ["20210116090000", "20210116110000", "20210117080000", "20210117090000"]),
+        ("Datum", ["45290", "45293", "45294", "45295"]),
+        ("Year", ["1999", "2000", "2001", "2002"]),
+        ("Date\tTime", [f"20240102\t{time}" for time in (100112, 100131, 100201, 100559)]),
+        ("Date\tTime", ["2024-01-02\t", "2024-01-03\t9:00", "2024-01-03\t10:00", "2024-01-04\t"]),
+        ("gvkey\tdatadate", ["7\t20231229", "7\t20240102", "7\t20240103", "7\t20240104"]),
+        ("Time\tTraded", ["5\t2024-01-02", "3\t2024-01-03", "4\t2024-01-04", "1\t2024-01-05"]),
+    ],
+)
+def test_dates_are_found_where_their_name_does_not_say_so(read, name, times):
+    assert read(table(times, name), **VALUE).target.tolist() == [0, 1, 2, 3]
+
+
+def test_an_unnamed_index_of_packed_dates(read):
+    frame = pd.DataFrame(
+        {"y": [3, 2, 1, 0], "x": 1}, index=[20240105, 20240104, 20240103, 20240102]
+    )
+
+    assert read(frame, **VALUE).target.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "parameters", "message"),
+    [
+        ("When", [f"2021-01-16 1{h}:00 EST" for h in range(4)], {}, "not a date"),
+        ("When", [f"2026-W4{week}" for week in range(4)], {}, "not a date"),
+        ("When", [f"2{day}-févr.-2022" for day in range(4)], {}, "not a date"),
+        ("When", list("abcd"), {"date_format": "%a"}, "Set timeColumn"),
+        (
+            "AsOf\tTimestamp",
+            [f"2024-01-0{d}\t2024-02-0{9 - d}" for d in (1, 2, 3, 4)],
+            {},
+            "to one",
+        ),
+        (
+            "Date\tDate",
+            [f"2024-01-0{d}\t2024-01-0{d + 5}" for d in (1, 2, 3, 4)],
+            {},
+            "different dates",
+        ),
+    ],
+)
+def test_a_table_with_dates_is_never_silently_unordered(read, name, times, parameters, message):
+    with pytest.raises(InputError, match=message):
+        read(table(times, name), **parameters, **VALUE)
+
+
+def test_a_doubtful_name_is_the_symbol_only_where_dates_repeat(read):
+    days = [f"2024-01-0{day}" for day in (1, 2, 3, 4)]
+    series = [f"{day}\t{side}" for day, side in zip(days, ["long", "short"] * 2, strict=True)]
+    panel = [f"{day}\t{side}" for day in days for side in ("long", "short")]
+
+    assert read(table(series, "Date\tStrategy"), **VALUE).roles.symbol is None
+    assert read(table(panel, "Date\tStrategy"), **VALUE).roles.symbol == "Strategy"

@@ -62,6 +62,7 @@ def test_every_row_is_used_or_counted(read):
         ("Ticker,SPY,SPY\nPrice,Close,Volume\nDate,,\n", "Close", ["Volume"]),
         ("Price,Close,Close\nTicker,SPY,QQQ\nDate,,\n", "SPY", ["QQQ"]),
         ("Price,Close,Open\nTicker,SPY,QQQ\nDate,,\n", "Close_SPY", ["Open_QQQ"]),
+        ("# made, by, me\n# today\nDate,Close,x\n", "Close", ["x"]),
         ("Date,Close,20\n", "Close", ["20"]),
         ('"Date","Close","two\nlines"\n', "Close", ["two\nlines"]),
         ("日付,終値,Δ μ📈\n", "終値", ["Δ μ📈"]),
@@ -163,3 +164,18 @@ def test_a_last_row_that_is_cut_short_is_no_footer(read):
 def test_what_is_no_usable_table(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_rs_header_has_no_cell_for_the_row_numbers(read):
+    rows = "".join(f"{number},{row}\n" for number, row in enumerate(ROWS.split(), start=1))
+
+    assert list(read(HEADER + rows).columns) == ["x"]
+
+
+def test_cells_that_are_not_text_are_read_as_they_print(read):
+    odd = example()[:6].assign(
+        raw=[b"\xff", b"\xfe"] * 3, lone=pd.Series(["\udc80", "a"] * 3, dtype=object)
+    )
+
+    assert set(read(odd).categories) == {"raw", "lone"}
+    assert set(read(odd.drop(columns="lone").to_parquet()).categories) == {"raw"}

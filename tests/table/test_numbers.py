@@ -25,6 +25,7 @@ def table(cells, separator="\t", other="1"):
         (["$5", "-$5", "$-5", "($1,200.5)", "$(3)", "4 EUR"], [5, -5, -5, -1200.5, -3, 4]),
         (["91.82K", "0.95k", "1.5M", "2B", "3 bn"], [91820, 950, 1.5e6, 2e9, 3e9]),
         (["\N{MINUS SIGN}2.5", "2.5-", "+1e-3", "1E+02"], [-2.5, -2.5, 0.001, 100]),
+        (["1.2x", "$-", "#N/A Invalid Security", "#VALEUR!"], [1.2, 0, NAN, NAN]),
         (["TRUE", "false", "True"], [1, 0, 1]),
         (["inf", "-Inf", "1%"], [np.inf, -np.inf, 0.01]),
         (["1", "#N/A", "#DIV/0!", ".", "-", "NULL", "n/a", "None"], [1, *[NAN] * 7]),
@@ -34,7 +35,7 @@ def test_spellings(read, cells, numbers):
     samples = read(table(cells))
 
     np.testing.assert_array_equal(samples.feature("x")[: len(cells)], numbers)
-    assert not samples.categorical
+    assert not samples.categories
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_a_mark_that_shows_only_far_down_the_file_settles_it(read):
     assert read(content).feature("x")[0] == 1234
 
 
-@pytest.mark.parametrize(("cell", "separator"), [("1,234", "\t"), ("1.234", ";")])
+@pytest.mark.parametrize(("cell", "separator"), [("1,234", "\t"), ("1.234", ";"), ("1.234", "\t")])
 def test_a_mark_that_nothing_settles_is_refused(read, cell, separator):
     with pytest.raises(InputError, match=f"Line 3, column 'x': '{cell}'.* decimal=comma"):
         read(table(["5", cell], separator))

@@ -1,74 +1,71 @@
-"""The features and the target as groups, ready to be counted."""
+"""The features in groups, ready to be counted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mifs.compiled import Codes, Flags, Floats, kernel
+from mifs.compiled import Codes, Flags, Floats, Integers, kernel
 from mifs.errors import InputError, listing, quote
+from mifs.indexing import join
 from mifs.runtime import Runtime, batches
 from mifs.selection.counting import PackedFeatures, pack_features
 from mifs.selection.grouping import Grouping, assign_groups, category_edges
-from mifs.selection.schema import SelectionParameters
-from mifs.selection.trending import groups_known_at_the_time, is_trending
+from mifs.selection.trending import is_trending, recent_groups
 from mifs.table.samples import Samples
 from mifs.table.schema import MOST_GROUPS, SkipReason
 
-_VALUES_PER_BATCH = 500_000
+_VALUES_PER_BATCH = 250_000
 
 
 @dataclass(frozen=True)
 class Candidates:
     names: list[str]
-    codes: Codes
-    """By feature and row."""
+    edges: list[Floats]
     cramers_v: Floats
     trending: Flags
-    scored: PackedFeatures
-    tested: PackedFeatures
-    """The same as `scored`, but for the edges of trending features."""
+    codes: Codes
+    """By feature and row."""
+    tested_codes: Codes
+    """The same, but for the edges of trending features."""
+
+    @cached_property
+    def scored(self) -> PackedFeatures:
+        return pack_features(self.codes)
+
+    @cached_property
+    def tested(self) -> PackedFeatures:
+        return pack_features(self.tested_codes) if self.trending.any() else self.scored
+
+    def joint(self, picks: list[int]) -> Integers:
+        """Each row's joint group of these features."""
+        return _joint(self.codes[picks])
+
+    def tested_joint(self, picks: list[int]) -> Integers:
+        """With both groupings of a trending pick, so that its copy adds nothing in either."""
+        trending = [pick for pick in picks if self.trending[pick]]
+        return _joint(np.vstack([self.codes[picks], self.tested_codes[trending]]))
+
+
+def _joint(codes: Codes) -> Integers:
+    joint = np.zeros(codes.shape[1], np.int64)
+    for feature in codes:
+        joint = join(joint, feature)
+    return joint
 
 
 class _Feature(NamedTuple):
+    edges: Floats
     codes: Codes
     cramers_v: float
-    trending_codes: Codes | None
-
-
-def group_target(samples: Samples, parameters: SelectionParameters) -> Codes:
-    values, name = samples.target, quote(samples.roles.target)
-    if values.min() == values.max():
-        raise InputError(
-            f"The target, {samples.target_in_words}, is constant, so nothing can predict it. "
-            "Check the column, or choose another with target."
-        )
-    if samples.roles.target_kind == "label":
-        edges = category_edges(values)
-        if len(edges) >= MOST_GROUPS:
-            raise InputError(
-                f"The target {name} has {len(edges) + 1:,} classes, and at most {MOST_GROUPS} can "
-                "be counted. For a number, set targetKind=value."
-            )
-    elif parameters.target_grouping == "sign":
-        edges = np.zeros(1)
-        if values.min() > 0 or values.max() < 0:
-            raise InputError(
-                f"The target, {samples.target_in_words}, always has the same sign. "
-                "Set targetGrouping=bins."
-            )
-    else:
-        edges = Grouping(parameters.bin_edges, parameters.target_bins).edges(values)
-    return assign_groups(values, edges)
+    recent_codes: Codes | None
 
 
 def group_features(
-    samples: Samples, target: Codes, parameters: SelectionParameters, runtime: Runtime
-) -> tuple[Candidates, dict[str, SkipReason]]:
-    """The features that can be counted, and why the others cannot."""
-    kind = "tails" if parameters.feature_grouping == "tails" else parameters.bin_edges
-    grouping = Grouping(kind, parameters.feature_group_size)
-    mind_trends = bool(samples.roles.time) and parameters.permutation != "shuffle"
+    samples: Samples, target: Codes, grouping: Grouping, mind_trends: bool, runtime: Runtime
+) -> tuple[Candidates, Samples]:
+    """The features that can be counted, and the samples without those that cannot."""
     names = list(samples.columns)
 
     def group_batch(batch: slice) -> list[_Feature | SkipReason]:
@@ -76,27 +73,28 @@ def group_features(
 
     parts = batches(len(names), _VALUES_PER_BATCH // len(target))
     outcomes = [one for part in runtime.map("Grouping", group_batch, parts) for one in part]
-    features = {n: one for n, one in zip(names, outcomes, strict=True) if isinstance(one, _Feature)}
-    skipped = {n: one for n, one in zip(names, outcomes, strict=True) if isinstance(one, str)}
-    _check_enough_is_left(samples.skip(skipped))
+    left = samples.skip(
+        {n: one for n, one in zip(names, outcomes, strict=True) if isinstance(one, str)}
+    )
+    _check_enough_is_left(left)
 
-    codes = np.stack([feature.codes for feature in features.values()])
-    trending = np.array([feature.trending_codes is not None for feature in features.values()])
-    scored = tested = pack_features(codes)
+    features = [one for one in outcomes if isinstance(one, _Feature)]
+    trending = np.array([feature.recent_codes is not None for feature in features])
+    codes = tested_codes = np.stack([feature.codes for feature in features])
     if trending.any():
-        known = [
-            f.codes if f.trending_codes is None else f.trending_codes for f in features.values()
-        ]
-        tested = pack_features(np.stack(known))
-    cramers_v = np.array([feature.cramers_v for feature in features.values()])
-    return Candidates(list(features), codes, cramers_v, trending, scored, tested), skipped
+        tested_codes = np.stack(
+            [f.codes if f.recent_codes is None else f.recent_codes for f in features]
+        )
+    cramers_v = np.array([feature.cramers_v for feature in features])
+    edges = [feature.edges for feature in features]
+    return Candidates(list(left.columns), edges, cramers_v, trending, codes, tested_codes), left
 
 
 def _group(
     samples: Samples, name: str, target: Codes, grouping: Grouping, mind_trends: bool
 ) -> _Feature | SkipReason:
     values = samples.feature(name)
-    is_text = name in samples.categorical
+    is_text = name in samples.categories
     edges = category_edges(values) if is_text else grouping.edges(values)
     if is_text and len(edges) >= min(MOST_GROUPS, max(len(values) // 2, 3)):
         return "too_many_levels"
@@ -106,12 +104,12 @@ def _group(
         if gaps.all() or not gaps.any():
             return "empty" if gaps.all() else "constant"
     codes = assign_groups(values, edges)
-    trending_codes = None
+    recent_codes = None
     is_slow = mind_trends and not is_text and is_trending(values, samples.timeline)
-    # Where each value has a group of its own, the edges tell nothing of the future.
+    # Where each value has a group of its own, there are no edges to move.
     if is_slow and len(category_edges(values)) > len(edges):
-        trending_codes = groups_known_at_the_time(values, samples.timeline, grouping)
-    return _Feature(codes, _cramers_v(codes, target), trending_codes)
+        recent_codes = recent_groups(values, codes, samples.timeline)
+    return _Feature(edges, codes, _cramers_v(codes, target), recent_codes)
 
 
 def _check_enough_is_left(samples: Samples) -> None:

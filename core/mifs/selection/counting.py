@@ -1,16 +1,17 @@
 """The gain I(X; Y | S) of every candidate X in every run, from counts of joint groups.
 
 Each row holds one bit for each group of each feature: is the row in that group? Adding up the
-rows of one cell of (S, Y) then counts 512 such groups at once. A permutation moves no data: it
-only changes which rows are added.
+rows of one cell of (S, Y) then counts 512 such groups at once. A permutation moves no features: it
+only changes which rows are in a cell.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mifs.compiled import Codes, Floats, Integers, Rows, kernel
+from mifs.compiled import Codes, Flags, Floats, Integers, Rows, kernel
 from mifs.selection.lanes import (
     LANE_BYTES,
     LANES,
@@ -20,7 +21,6 @@ from mifs.selection.lanes import (
     load_lanes,
     no_lanes,
 )
-from mifs.table.timeline import renumber
 
 GAIN_TOLERANCE = 1e-12
 """Gains closer than this are equal: the rest is rounding."""
@@ -30,15 +30,19 @@ _ROWS_PER_PACK = 512
 
 
 class Cells(NamedTuple):
-    """The rows, sorted into the cells of (S, Y). Joint groups of S with one cell are left out."""
+    """For one run or several: the rows, sorted into the cells of (S, Y)."""
 
     rows: Rows
-    cell_starts: Integers
-    """Cell c holds rows[cell_starts[c] : cell_starts[c + 1]]."""
-    group_starts: Integers
-    """Joint group s holds cells group_starts[s] to group_starts[s + 1] - 1."""
-    k_ln_k: Floats
-    """k·ln(k) / n for k from 0 to n, the number of all rows."""
+    starts: Rows
+    """Cell c holds rows[r, starts[r, c] : starts[r, c + 1]]. Or all share starts[0]."""
+    width: int
+    """Joint group s of S and target group y make cell s · width + y."""
+
+    @classmethod
+    def of(cls, joint: Integers, targets: Codes | Integers) -> "Cells":
+        """`targets` is the target of one run, or has a row for each run."""
+        width = int(targets.max()) + 1
+        return cls(*_sort_into_cells(joint, targets.reshape(-1, len(joint)), width), width)
 
 
 class _Tile(NamedTuple):
@@ -51,84 +55,49 @@ class _Tile(NamedTuple):
 
 @dataclass(frozen=True)
 class PackedFeatures:
-    tiles: list[tuple[Integers, _Tile]]
-    count: int
-    rows: int
+    tiles: list[_Tile]
+    places: Integers
+    """Where each feature stands in the tiles' order."""
 
-    def observed_gains(self, cells: Cells) -> Floats:
-        """Gains by feature, with every row in its place."""
-        gains: Floats = self.gains(cells, np.arange(self.rows, dtype=np.uint32)[None])[0]
+    def gains(self, cells: Cells) -> Floats:
+        """By run and feature."""
+        by_tile = [_tile_gains(*tile, cells, self._k_ln_k) for tile in self.tiles]
+        return np.hstack(by_tile)[:, self.places]
+
+    def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
+        gains: Floats = self.gains(Cells.of(joint, target))[0]
         return gains
 
-    def gains(self, cells: Cells, sources: Rows) -> Floats:
-        """Gains by run and feature. In run r, row i takes the features of row sources[r, i]."""
-        gains = np.empty((len(sources), self.count))
-        for features, tile in self.tiles:
-            gains[:, features] = _tile_gains(tile, cells, sources)
-        return gains
+    @cached_property
+    def _k_ln_k(self) -> Floats:
+        rows = len(self.tiles[0].bits)
+        k = np.arange(rows + 1, dtype=np.float64)
+        table: Floats = k * np.log(np.maximum(k, 1)) / rows
+        return table
+
+
+def highest(gains: Floats, among: Flags) -> int:
+    """Of equal gains the first, which is the first by name."""
+    return int(np.argmax(among & (gains >= gains[among].max() - GAIN_TOLERANCE)))
 
 
 def pack_features(codes: Codes) -> PackedFeatures:
     """Pack a (features, rows) array of group numbers."""
-    lanes_needed = np.maximum(codes.max(axis=1), 1).astype(np.int64)
-    waiting = np.argsort(-lanes_needed, kind="stable")
+    lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)
+    order = waiting = np.argsort(-lanes, kind="stable")
     tiles = []
     while len(waiting):
-        fitting = np.searchsorted(np.cumsum(lanes_needed[waiting]), LANES, side="right")
+        fitting = np.searchsorted(np.cumsum(lanes[waiting]), LANES, side="right")
         features, waiting = waiting[:fitting], waiting[fitting:]
-        needed = lanes_needed[features]
-        widths = (needed > np.arange(needed[0])[:, None]).sum(axis=1)
-        bits = _aligned_rows(codes.shape[1])
-        _pack(codes, features, widths, bits)
-        tiles.append((features, _Tile(bits, widths)))
-    return PackedFeatures(tiles, *codes.shape)
-
-
-def sort_into_cells(joint: Integers, target: Codes) -> Cells:
-    """`joint` numbers each row's joint group of S."""
-    target_groups = int(target.max()) + 1
-    cell = joint * target_groups + target
-    sizes = np.bincount(cell, minlength=(joint.max() + 1) * target_groups)
-    sizes = sizes.reshape(-1, target_groups)
-    cells_in_group = np.count_nonzero(sizes, axis=1)
-    # Where the target has one value, no feature can add anything.
-    mixed = cells_in_group > 1
-    rows = sort_rows(cell)
-    sizes = sizes[mixed]
-    k = np.arange(len(target) + 1, dtype=np.float64)
-    return Cells(
-        rows=rows[mixed[joint[rows]]],
-        cell_starts=starts_of(sizes[sizes > 0]),
-        group_starts=starts_of(cells_in_group[mixed]),
-        k_ln_k=k * np.log(np.maximum(k, 1)) / len(target),
-    )
-
-
-def join(joint: Integers, codes: Codes) -> Integers:
-    """The joint groups after one more feature, renumbered so that there are at most n."""
-    return renumber(joint * (int(codes.max()) + 1) + codes)
-
-
-def starts_of(sizes: Integers) -> Integers:
-    """Where each of these consecutive stretches starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes)])
-
-
-@kernel
-def sort_rows(keys: Integers) -> Rows:
-    """The row numbers in a stable order of their keys, which are small."""
-    sizes = np.bincount(keys)
-    free = np.cumsum(sizes) - sizes
-    rows = np.empty(len(keys), np.uint32)
-    for row, key in enumerate(keys):
-        rows[free[key]] = row
-        free[key] += 1
-    return rows
+        widths = (lanes[features] > np.arange(lanes[features[0]])[:, None]).sum(axis=1)
+        tiles.append(_Tile(_aligned_rows(codes.shape[1]), widths))
+        _pack(codes, features, widths, tiles[-1].bits)
+    return PackedFeatures(tiles, np.argsort(order))
 
 
 def _aligned_rows(rows: int) -> Codes:
-    """Zeroed rows of lanes, each within one cache line."""
-    space = np.zeros((rows + 1) * LANE_BYTES, np.uint8)
+    """Room for rows of lanes, each within one cache line."""
+    space = np.empty((rows + 1) * LANE_BYTES, np.uint8)
     start = -space.ctypes.data % LANE_BYTES
     return space[start : start + rows * LANE_BYTES].reshape(rows, LANE_BYTES)
 
@@ -154,39 +123,60 @@ def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> No
 
 
 @kernel
-def _tile_gains(tile: _Tile, cells: Cells, sources: Rows) -> Floats:
-    """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) - Σ f(n[s,x]) - Σ f(n[s,y]) + Σ f(n[s])."""
-    bits, widths = tile
-    rows, cell_starts, group_starts, k_ln_k = cells
+def _sort_into_cells(joint: Integers, targets: Codes | Integers, width: int) -> tuple[Rows, Rows]:
+    rows = np.empty(targets.shape, np.uint32)
+    starts = np.zeros((len(targets), (joint.max() + 1) * width + 1), np.uint32)
+    for run, target in enumerate(targets):
+        ends = starts[run]
+        for row in range(len(target)):
+            ends[np.uint64(joint[row] * width + target[row])] += 1
+        for cell in range(1, len(ends)):
+            ends[cell] += ends[cell - 1]
+        # Each cell fills from its end, which leaves its start behind.
+        for row in range(len(target) - 1, -1, -1):
+            place = np.uint64(joint[row] * width + target[row])
+            ends[place] -= 1
+            rows[run, ends[place]] = row
+    return rows, starts
+
+
+@kernel
+def _tile_gains(bits: Codes, widths: Integers, cells: Cells, k_ln_k: Floats) -> Floats:
+    """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) − Σ f(n[s,x]) − Σ f(n[s,y]) + Σ f(n[s])."""
     features, lanes = widths[0], widths.sum()
     slots = lanes + features
     in_cell = np.empty(slots + LANE_BYTES, np.uint32)
-    in_group = np.empty(slots, np.uint32)
+    in_group = np.zeros(slots, np.uint32)
     terms = np.empty(slots)
-    gains = np.zeros((len(sources), features))
-    for run in range(len(sources)):
-        source, gain = sources[run], gains[run]
+    gains = np.zeros((len(cells.rows), features))
+    for run in range(len(cells.rows)):
+        rows, starts, gain = cells.rows[run], cells.starts[run % len(cells.starts)], gains[run]
         terms[:] = 0
         margins = 0.0
-        for group in range(len(group_starts) - 1):
-            first_cell, end_cell = group_starts[group], group_starts[group + 1]
-            in_group[:] = 0
-            for cell in range(first_cell, end_cell):
-                members = rows[cell_starts[cell] : cell_starts[cell + 1]]
-                _count_lanes(bits, members, source, lanes, in_cell)
-                _count_last_groups(len(members), widths, lanes, in_cell)
-                for slot in range(slots):
-                    in_group[slot] += in_cell[slot]
-                if len(members) > 1:  # f(0) = f(1) = 0
-                    _add_terms(terms, k_ln_k, in_cell, 1.0)
-                    margins -= k_ln_k[len(members)]
-            _add_terms(terms, k_ln_k, in_group, -1.0)
-            margins += k_ln_k[cell_starts[end_cell] - cell_starts[first_cell]]
+        for first_cell in range(0, len(starts) - 1, cells.width):
+            group_size = np.int64(starts[first_cell + cells.width] - starts[first_cell])
+            is_mixed = False  # Where the target has one value, no feature can add anything.
+            for cell in range(first_cell, first_cell + cells.width):
+                members = rows[starts[cell] : starts[cell + 1]]
+                if 0 < len(members) < group_size:
+                    is_mixed = True
+                    _count_lanes(bits, members, lanes, in_cell)
+                    _count_last_groups(len(members), widths, lanes, in_cell)
+                    for slot in range(slots):
+                        in_group[slot] += in_cell[slot]
+                    if len(members) > 1:  # f(0) = f(1) = 0
+                        _add_terms(terms, k_ln_k, in_cell, 1.0)
+                        margins -= k_ln_k[len(members)]
+            if is_mixed:
+                _add_terms(terms, k_ln_k, in_group, -1.0)
+                margins += k_ln_k[group_size]
+                in_group[:] = 0
 
-        start = 0
+        lane = 0
         for width in widths:
-            gain[:width] += terms[start : start + width]
-            start += width
+            for feature in range(width):
+                gain[feature] += terms[lane + feature]
+            lane += width
         for feature in range(features):
             total = gain[feature] + terms[lanes + feature] + margins
             gain[feature] = total if total > GAIN_TOLERANCE else 0.0
@@ -194,8 +184,8 @@ def _tile_gains(tile: _Tile, cells: Cells, sources: Rows) -> Floats:
 
 
 @kernel
-def _count_lanes(bits: Codes, members: Rows, source: Rows, lanes: int, counts: Rows) -> None:
-    """counts[lane] = how many of the members' source rows have that lane set.
+def _count_lanes(bits: Codes, members: Rows, lanes: int, counts: Rows) -> None:
+    """counts[lane] = how many of the members have that lane set.
 
     The counts are kept in binary, one digit of all lanes in each variable. A tree of carry-save
     adders takes in eight rows for about the cost of loading them.
@@ -208,11 +198,11 @@ def _count_lanes(bits: Codes, members: Rows, source: Rows, lanes: int, counts: R
         done = 0
         while done < len(rows):
             if done + 8 <= len(rows):
-                d1, d2, carry_a = _add_four_rows(d1, d2, bits, source, rows, done)
-                d1, d2, carry_b = _add_four_rows(d1, d2, bits, source, rows, done + 4)
+                d1, d2, carry_a = _add_four_rows(d1, d2, bits, rows, done)
+                d1, d2, carry_b = _add_four_rows(d1, d2, bits, rows, done + 4)
                 done += 8
             else:
-                d1, carry_a = add_lanes(d1, load_lanes(bits, source[rows[done]]), zero)
+                d1, carry_a = add_lanes(d1, load_lanes(bits, rows[done]), zero)
                 d2, carry_a = add_lanes(d2, carry_a, zero)
                 carry_b = zero
                 done += 1
@@ -228,14 +218,14 @@ def _count_lanes(bits: Codes, members: Rows, source: Rows, lanes: int, counts: R
 
 @kernel
 def _add_four_rows(
-    ones: Lanes, twos: Lanes, bits: Codes, source: Rows, rows: Rows, start: int
+    ones: Lanes, twos: Lanes, bits: Codes, rows: Rows, start: int
 ) -> tuple[Lanes, Lanes, Lanes]:
     """The new ones and twos, and the carry into the fours."""
     at = np.uint64(start)
-    a = load_lanes(bits, source[rows[at]])
-    b = load_lanes(bits, source[rows[at + np.uint64(1)]])
-    c = load_lanes(bits, source[rows[at + np.uint64(2)]])
-    d = load_lanes(bits, source[rows[at + np.uint64(3)]])
+    a = load_lanes(bits, rows[at])
+    b = load_lanes(bits, rows[at + np.uint64(1)])
+    c = load_lanes(bits, rows[at + np.uint64(2)])
+    d = load_lanes(bits, rows[at + np.uint64(3)])
     ones, carry_a = add_lanes(ones, a, b)
     ones, carry_b = add_lanes(ones, c, d)
     twos, carry = add_lanes(twos, carry_a, carry_b)

@@ -4,44 +4,68 @@ import numpy as np
 import pandas as pd
 
 from mifs.runtime import Runtime
-from mifs.selection.candidates import group_features, group_target
-from mifs.selection.schema import SelectionParameters, SelectionResult
+from mifs.selection.candidates import group_features
+from mifs.selection.cross_section import within_dates
+from mifs.selection.direction import judge_directions
+from mifs.selection.grouping import Grouping, assign_groups
+from mifs.selection.holdout import Holdout
+from mifs.selection.permutations import Mover
+from mifs.selection.profiles import describe_target
+from mifs.selection.pruning import prune
+from mifs.selection.result import SelectionResult
+from mifs.selection.schema import SelectionParameters
 from mifs.selection.scheme_choice import choose_scheme
 from mifs.selection.search import forward_search
-from mifs.selection.significance import PermutationRuns
+from mifs.selection.significance import PermutationTest
 from mifs.selection.summary import Summary
+from mifs.selection.target_groups import target_edges
 from mifs.table.reader import Source
 from mifs.table.samples import read_samples
 
 
 def run(table: Source, parameters: SelectionParameters, runtime: Runtime) -> SelectionResult:
-    samples = read_samples(table, parameters, runtime)
+    samples, holdout = read_samples(table, parameters, runtime), None
+    if parameters.cross_section:
+        samples = within_dates(samples, runtime)
     if parameters.target_grouping == "sign":
         samples = samples.drop(samples.target == 0, "zero_target")
+    if parameters.holdout:
+        holdout = Holdout.of(samples, parameters.holdout, gap=parameters.span + parameters.lag)
+        samples = holdout.earlier_samples()
 
-    target = group_target(samples, parameters)
+    edges = target_edges(samples, parameters)
+    target = assign_groups(samples.target, edges)
     scheme = choose_scheme(samples, target, parameters)
-    candidates, skipped = group_features(samples, target, parameters, runtime)
+    kind = "tails" if parameters.feature_grouping == "tails" else parameters.bin_edges
+    grouping = Grouping(kind, parameters.feature_group_size)
+    mind_trends = scheme == "segments" or (scheme == "within" and bool(samples.roles.time))
+    candidates, samples = group_features(samples, target, grouping, mind_trends, runtime)
 
-    runs = PermutationRuns(
-        candidates.tested,
-        samples.timeline,
-        scheme,
-        parameters.permutations,
-        parameters.seed,
-        runtime,
-    )
+    mover = Mover(scheme, samples.timeline, target, samples.target)
+    test = PermutationTest(mover, parameters.permutations, parameters.seed, runtime)
     forced = [candidates.names.index(name) for name in samples.roles.required]
-    search = forward_search(candidates, target, forced, runs, parameters)
+    search = forward_search(candidates, forced, test, parameters)
+    if parameters.prune:
+        search = prune(search, candidates, test, parameters.alpha)
 
-    summary = Summary(search, candidates, len(forced), parameters)
-    resolved = {"permutation": scheme, "feature_bins_or_tails": parameters.feature_group_size}
+    summary = Summary(search, candidates, samples, target, parameters)
+    directions = None
+    if samples.roles.target_kind != "label":
+        directions = judge_directions(
+            summary.listed, candidates, samples, scheme, parameters, runtime
+        )
+    holdout_gains = holdout.gains(summary.listed, candidates, edges) if holdout else None
     return SelectionResult(
-        features=summary.features(),
+        features=summary.features(directions, holdout_gains),
         stop=summary.stop(),
         candidates=summary.all_candidates(),
-        data=samples.skip(skipped).report(),
-        parameters=parameters.model_copy(update=samples.roles.as_parameters() | resolved),
+        target_groups=describe_target(samples, target),
+        periods=summary.periods(),
+        holdout=holdout.period() if holdout else None,
+        data=samples.report(),
+        parameters=parameters.resolved(
+            samples.roles, permutation=scheme, feature_bins_or_tails=grouping.size
+        ),
     )
 
 

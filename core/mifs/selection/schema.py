@@ -1,21 +1,15 @@
-"""The parameters and the result of the mifs model."""
+"""The parameters of the mifs model."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mifs.errors import InputError, quote
+from mifs.errors import InputError
 from mifs.limits import enforce
 from mifs.parameters import AnyCase, Names
-from mifs.results import Document, Result
-from mifs.table.schema import MOST_GROUPS, DataReport, TableParameters
+from mifs.table.schema import MOST_GROUPS, Roles, TableParameters
 
 Scheme = Literal["segments", "within", "shuffle"]
-StopReason = Literal["not_significant", "below_min_cramers_v", "max_features", "no_candidates"]
-Outcome = Literal[
-    "selected", "included", "redundant", "not_significant", "below_min_cramers_v", "not_reached"
-]
 
 
 class SelectionParameters(TableParameters):
@@ -43,6 +37,16 @@ class SelectionParameters(TableParameters):
     """The lowest Cramér's V that is taken, from 0 to 100."""
     max_features: int | None = Field(None, ge=1)
     """Stop after this many features."""
+    periods: int = Field(4, ge=1, le=50)
+    """The number of consecutive periods in which each pick's gain is shown."""
+    holdout: float | None = Field(None, gt=0, lt=1)
+    """Select on the earlier rows, and check the picks on this share of later ones."""
+    pairs: bool = False
+    """When no single candidate is significant, search pairs."""
+    prune: bool = False
+    """Drop a pick that later ones made redundant."""
+    cross_section: bool = False
+    """In a panel, group the features and the target within each date."""
     seed: int = Field(0, ge=0, lt=2**63)
     """Fixes the permutation runs."""
 
@@ -61,13 +65,22 @@ class SelectionParameters(TableParameters):
     def test_decides(self) -> bool:
         return self.permutations > 0 and self.alpha < 1
 
-    def check_features(self, features: list[str], required: list[str]) -> None:
-        enforce("max_permuted_gains", self.permutations * len(features))
-        if self.max_features and len(required) > self.max_features:
+    @property
+    def searches(self) -> int:
+        """How many searches share alpha at each step. P-values are multiplied by it."""
+        return 2 if self.pairs else 1
+
+    def check_roles(self, roles: Roles) -> None:
+        features = len(roles.features)
+        searched = features * (features + 1) // 2 if self.pairs else features
+        enforce("max_permuted_gains", self.permutations * searched)
+        if self.max_features and len(roles.required) > self.max_features:
             raise InputError(
-                f"include names {len(required)} features, but maxFeatures is "
+                f"include names {len(roles.required)} features, but maxFeatures is "
                 f"{self.max_features}. They count toward it, so raise it."
             )
+        if self.holdout:
+            self.require_known_span(roles, "holdout")
 
     @model_validator(mode="after")
     def _groups_are_possible(self) -> Self:
@@ -82,6 +95,10 @@ class SelectionParameters(TableParameters):
                 f"featureBinsOrTails is {size}, but a tail's share should be above 0 and at most "
                 "0.5: 0.1 means the lowest and the highest 10%."
             )
+        if self.cross_section and self.bin_edges == "width":
+            raise ValueError(
+                "crossSection groups by rank, so binEdges=width does not apply. Drop one."
+            )
         if self.target_grouping == "sign" and self.target_kind == "label":
             raise ValueError(
                 "targetGrouping=sign does not apply to targetKind=label, whose classes are not "
@@ -95,81 +112,13 @@ class SelectionParameters(TableParameters):
             raise ValueError(
                 "With alpha=1 or permutations=0 no test stops the search. Set maxFeatures."
             )
-        if self.test_decides and self.alpha < 1 / (self.permutations + 1):
+        if not self.test_decides and (self.pairs or self.prune):
+            raise ValueError(
+                "pairs and prune rest on the test. Set alpha under 1, with permutations."
+            )
+        if self.test_decides and self.alpha < self.searches / (self.permutations + 1):
             raise ValueError(
                 f"alpha is {self.alpha}, but {self.permutations} permutations give no p-value "
-                f"under 1/{self.permutations + 1}. Raise alpha or permutations."
+                f"under {self.searches}/{self.permutations + 1}. Raise alpha or permutations."
             )
         return self
-
-
-class SelectedFeature(Document):
-    feature: str
-    score: float
-    """The mutual information, in nats, of the target with this and all earlier features."""
-    cramers_v: float
-    """This feature alone against the target, from 0 to 100."""
-    p_value: float | None = Field(alias="MCpValue")
-    """The p-value of the gain. Null without a test."""
-    gain: float
-    """What this feature adds to the score."""
-    chance_gain: float | None
-    """Its mean gain in the permutation runs."""
-    significant: bool | None
-    """Null where no test decided."""
-
-
-class Stop(Document):
-    """Why the search ended, and the candidate with the top gain in the step that took none."""
-
-    reason: StopReason
-    feature: str | None = None
-    gain: float | None = None
-    p_value: float | None = Field(None, alias="MCpValue")
-
-
-class Candidate(Document):
-    feature: str
-    mutual_information: float
-    """This feature alone against the target, in nats."""
-    cramers_v: float
-    p_value: float | None = Field(alias="MCpValue")
-    """Its p-value in the first step that was tested."""
-    outcome: Outcome
-    trending: bool
-    """Whether it was tested on edges taken from the rows up to each date."""
-
-
-class SelectionResult(Result):
-    features: list[SelectedFeature]
-    """In the order in which they were taken."""
-    stop: Stop
-    candidates: list[Candidate]
-    """Every feature, by falling mutual information."""
-    data: DataReport
-    parameters: SelectionParameters
-    """As resolved. Sending them again repeats the run."""
-
-    def rows(self) -> Sequence[Document]:
-        return self.features
-
-    def notes(self) -> list[str]:
-        return [
-            f"Target: {self.data.target}.",
-            f"Used {self.data.rows_used:,} of {self.data.rows_read:,} rows "
-            f"and {len(self.candidates):,} candidates.",
-            self._why_it_stopped(),
-        ]
-
-    def _why_it_stopped(self) -> str:
-        best = f"The top gain left is that of {quote(self.stop.feature)}"
-        match self.stop.reason:
-            case "not_significant":
-                other = "No" if self.features[0].significant is False else "No other"
-                return f"{other} candidate is significant. {best} (p = {self.stop.p_value:.3f})."
-            case "below_min_cramers_v":
-                return f"The candidates that could be taken are under minCramersV. {best}."
-            case "max_features":
-                return "Stopped at maxFeatures."
-            case "no_candidates":
-                return "Every candidate was taken."

@@ -1,80 +1,60 @@
 """The forward search: at each step, take the highest gain among the candidates that pass."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from mifs.compiled import Codes, Flags, Floats
+from mifs.compiled import Flags
 from mifs.selection.candidates import Candidates
-from mifs.selection.counting import GAIN_TOLERANCE, join, sort_into_cells
-from mifs.selection.schema import SelectionParameters, StopReason
-from mifs.selection.significance import (
-    Evidence,
-    PermutationRuns,
-    corrected_evidence,
-    no_evidence,
-    uncorrected_evidence,
-)
-
-
-@dataclass(frozen=True)
-class Step:
-    gains: Floats
-    """I(X; Y | S) for each candidate X, where S holds the picks of the earlier steps."""
-    evidence: Evidence
-    best: int
-    """The pick or, in a step that took none, the top gain."""
-    is_taken: bool
-
-
-@dataclass(frozen=True)
-class Search:
-    steps: list[Step]
-    stop: StopReason
+from mifs.selection.counting import highest
+from mifs.selection.pairs import best_pair
+from mifs.selection.result import StopReason
+from mifs.selection.schema import SelectionParameters
+from mifs.selection.significance import Evidence, PermutationTest
+from mifs.selection.steps import Pick, Search, Step
 
 
 def forward_search(
     candidates: Candidates,
-    target: Codes,
     forced: list[int],
-    runs: PermutationRuns,
+    test: PermutationTest,
     parameters: SelectionParameters,
 ) -> Search:
-    steps: list[Step] = []
-    joint = np.zeros(len(target), np.int64)
-    remaining = np.ones(len(candidates.names), np.bool_)
+    search = Search([Pick(feature) for feature in forced])
     is_strong = candidates.cramers_v >= parameters.min_cramers_v
+    most = parameters.max_features or np.inf
 
-    while remaining.any():
-        if len(steps) == parameters.max_features:
-            return Search(steps, "max_features")
-        cells = sort_into_cells(joint, target)
-        gains = candidates.scored.observed_gains(cells)
-        evidence = no_evidence(len(gains))
+    while len(taken := search.features) < len(candidates.names):
+        if len(taken) >= most:
+            return search.stopped("max_features")
+        remaining = ~np.isin(np.arange(len(candidates.names)), taken)
+        eligible = remaining & is_strong
+        gains = candidates.scored.observed_gains(candidates.joint(taken), test.mover.target)
+        top = highest(gains, eligible if eligible.any() else remaining)
+        evidence = _test(candidates, taken, remaining, top, test, parameters)
+        search.steps.append(step := Step(gains, evidence))
 
-        if len(steps) < len(forced):
-            pick = forced[len(steps)]
+        passes = remaining
+        if parameters.test_decides:
+            passes = (evidence.p_values <= parameters.alpha) & (gains > 0)
+        may_pair = parameters.pairs and len(taken) + 2 <= most
+        if (passes & is_strong).any():
+            search.picks.append(step.pick(highest(gains, passes & is_strong)))
+        elif may_pair and (pair := best_pair(candidates, taken, eligible, test, parameters)):
+            search.picks.extend(pair)
         else:
-            eligible = remaining & is_strong
-            top = _highest(gains, eligible if eligible.any() else remaining)
-            if parameters.permutations:
-                permuted = runs.gains(len(steps), joint, cells)
-                if parameters.correction == "max":
-                    evidence = corrected_evidence(permuted, remaining)
-                else:
-                    evidence = uncorrected_evidence(permuted, top)
-            passes = evidence.p_values <= parameters.alpha if parameters.test_decides else remaining
-            if not (passes & is_strong).any():
-                stop: StopReason = "below_min_cramers_v" if passes.any() else "not_significant"
-                return Search([*steps, Step(gains, evidence, top, is_taken=False)], stop)
-            pick = _highest(gains, passes & is_strong)
-
-        steps.append(Step(gains, evidence, pick, is_taken=True))
-        remaining[pick] = False
-        joint = join(joint, candidates.codes[pick])
-    return Search(steps, "no_candidates")
+            reason: StopReason = "below_min_cramers_v" if passes.any() else "not_significant"
+            return search.stopped(reason, best_left=step.pick(top))
+    return search.stopped("no_candidates")
 
 
-def _highest(gains: Floats, among: Flags) -> int:
-    """Of equal gains the first, which is the first by name."""
-    return int(np.argmax(among & (gains >= gains[among].max() - GAIN_TOLERANCE)))
+def _test(
+    candidates: Candidates,
+    taken: list[int],
+    remaining: Flags,
+    top: int,
+    test: PermutationTest,
+    parameters: SelectionParameters,
+) -> Evidence:
+    tested = remaining if parameters.correction == "max" else np.arange(len(remaining)) == top
+    joint, stage = candidates.tested_joint(taken), f"Testing step {len(taken) + 1}"
+    p_values, chance_gains = test.evidence(candidates.tested, tested, joint, len(taken), stage)
+    return Evidence(np.minimum(p_values * parameters.searches, 1), chance_gains)

@@ -1,86 +1,152 @@
-"""The steps of a search, as the parts of the result."""
+"""A finished search, as the parts of the result."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from mifs.compiled import Codes, Floats
+from mifs.indexing import starts_of
 from mifs.selection.candidates import Candidates
-from mifs.selection.schema import Candidate, Outcome, SelectedFeature, SelectionParameters, Stop
-from mifs.selection.search import Search
+from mifs.selection.information import entropy, gains_by_row
+from mifs.selection.profiles import describe_groups
+from mifs.selection.result import (
+    Candidate,
+    Direction,
+    Period,
+    Predicts,
+    SelectedFeature,
+    Stop,
+)
+from mifs.selection.schema import SelectionParameters
+from mifs.selection.steps import Pick, Search
+from mifs.table.samples import Samples
 
 
 @dataclass(frozen=True)
 class Summary:
     search: Search
     candidates: Candidates
-    forced: int
-    """How many of the first steps `include` decided."""
+    samples: Samples
+    target: Codes
     parameters: SelectionParameters
 
-    def features(self) -> list[SelectedFeature]:
-        """The picks. Without any, the top feature of the first step."""
-        steps = [step for step in self.search.steps if step.is_taken] or self.search.steps
-        scores = np.cumsum([step.gains[step.best] for step in steps])
-        return [
-            SelectedFeature(
-                feature=self.candidates.names[step.best],
-                score=scores[number],
-                cramers_v=self.candidates.cramers_v[step.best],
-                p_value=_or_null(step.evidence.p_values[step.best]),
-                gain=step.gains[step.best],
-                chance_gain=_or_null(step.evidence.chance_gains[step.best]),
-                significant=(
-                    step.is_taken
-                    if self.parameters.test_decides and number >= self.forced
-                    else None
-                ),
+    @cached_property
+    def listed(self) -> list[int]:
+        return [pick.feature for pick in self._listed_picks]
+
+    def features(
+        self, directions: list[tuple[Predicts, Direction]] | None, holdout_gains: Floats | None
+    ) -> list[SelectedFeature]:
+        candidates, everywhere = self.candidates, np.ones(len(self.target), np.bool_)
+        by_row = gains_by_row(candidates.codes[self.listed], self.target, everywhere)
+        starts = self._period_starts
+        by_period = np.add.reduceat(by_row, starts[:-1], axis=1) / np.diff(starts)
+        features, score = [], 0.0
+        for step, pick in enumerate(self._listed_picks):
+            name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
+            score += gain
+            predicts, direction = directions[step] if directions else (None, None)
+            is_judged = self.parameters.test_decides and not pick.is_forced
+            features.append(
+                SelectedFeature(
+                    feature=name,
+                    score=score,
+                    cramers_v=candidates.cramers_v[pick.feature],
+                    p_value=pick.p_value,
+                    gain=gain,
+                    chance_gain=pick.chance_gain,
+                    significant=bool(self.search.picks) if is_judged else None,
+                    predicts=predicts,
+                    entropy_share=min(score / entropy(self.target), 1),
+                    holdout_gain=None if holdout_gains is None else holdout_gains[step],
+                    paired_with=None if pick.partner is None else candidates.names[pick.partner],
+                    substitutes=[candidates.names[j] for j in self._substitutes.get(step, [])],
+                    period_gains=by_period[step].tolist(),
+                    direction=direction,
+                    groups=describe_groups(
+                        name, candidates.codes[pick.feature], self.samples, self.target
+                    ),
+                )
             )
-            for number, step in enumerate(steps)
-        ]
+        return features
+
+    def periods(self) -> list[Period]:
+        return [Period.of(self.samples.timeline, *ends) for ends in pairwise(self._period_starts)]
 
     def stop(self) -> Stop:
-        last = self.search.steps[-1]
-        if last.is_taken:
+        best = self.search.best_left
+        if best is None:
             return Stop(reason=self.search.stop)
-        return Stop(
-            reason=self.search.stop,
-            feature=self.candidates.names[last.best],
-            gain=last.gains[last.best],
-            p_value=_or_null(last.evidence.p_values[last.best]),
-        )
+        name = self.candidates.names[best.feature]
+        return Stop(reason=self.search.stop, feature=name, gain=best.gain, p_value=best.p_value)
 
     def all_candidates(self) -> list[Candidate]:
-        steps, candidates = self.search.steps, self.candidates
-        alone = steps[0].gains
-        first_test = steps[min(self.forced, len(steps) - 1)].evidence
-        outcomes = self._outcomes()
-        return [
-            Candidate(
-                feature=candidates.names[j],
-                mutual_information=alone[j],
-                cramers_v=candidates.cramers_v[j],
-                p_value=_or_null(first_test.p_values[j]),
-                outcome=outcomes[j],
-                trending=bool(candidates.trending[j]),
-            )
-            for j in np.argsort(-alone.round(12), kind="stable").tolist()
-        ]
+        alone, candidates = self._gains[0], self.candidates
+        columns = (
+            alone,
+            candidates.cramers_v,
+            self._p_values[0],
+            self._outcomes(),
+            candidates.trending,
+        )
+        rows = list(zip(candidates.names, *(column.tolist() for column in columns), strict=True))
+        keys = list(Candidate.model_fields)
+        order = np.argsort(-alone.round(12), kind="stable")
+        return [Candidate.model_validate(dict(zip(keys, rows[j], strict=True))) for j in order]
 
-    def _outcomes(self) -> list[Outcome]:
-        steps, parameters = self.search.steps, self.parameters
+    @cached_property
+    def _listed_picks(self) -> list[Pick]:
+        """The picks. Without any, the top feature of the first step."""
+        return self.search.picks or [best for best in [self.search.best_left] if best]
+
+    @cached_property
+    def _gains(self) -> list[Floats]:
+        """Every candidate's gain before each listed feature, and after the last."""
+        joints = (self.candidates.joint(self.listed[:step]) for step in range(len(self.listed) + 1))
+        return [self.candidates.scored.observed_gains(joint, self.target) for joint in joints]
+
+    @cached_property
+    def _p_values(self) -> Floats:
+        """By step and candidate."""
+        untested = np.full(len(self.candidates.names), np.nan)
+        return np.array([step.evidence.p_values for step in self.search.steps] or [untested])
+
+    @cached_property
+    def _period_starts(self) -> list[int]:
+        """Stretches of whole dates, with about as many rows in each."""
+        date_starts = starts_of(self.samples.timeline.dates)
+        goals = np.linspace(0, date_starts[-1], self.parameters.periods + 1)
+        return sorted(set(date_starts[np.searchsorted(date_starts, goals)].tolist()))
+
+    @cached_property
+    def _substitutes(self) -> dict[int, list[int]]:
+        """By step: the candidates that mattered, and lost over half of their gain to its pick."""
+        has_passed = (self._p_values <= self.parameters.alpha).any(
+            axis=0
+        ) & self.parameters.test_decides
+        is_free = ~np.isin(np.arange(len(self.candidates.names)), self.listed)
+        found = {}
+        for step, pick in enumerate(self.search.picks):
+            before, after = self._gains[step : step + 2]
+            mattered = has_passed | (before >= before[pick.feature] / 2)
+            lost = np.flatnonzero(is_free & mattered & (after < before / 2))
+            found[step] = lost[np.argsort(-before[lost].round(12), kind="stable")].tolist()
+            is_free[lost] = False
+        return found
+
+    def _outcomes(self) -> np.ndarray:
+        parameters = self.parameters
         outcomes = np.full(len(self.candidates.names), "not_reached", object)
         if parameters.test_decides:
-            p_values = np.array([step.evidence.p_values for step in steps])
-            failed = p_values[-1] > parameters.alpha
+            failed = self._p_values[-1] > parameters.alpha
             outcomes[failed] = "not_significant"
-            outcomes[failed & (p_values <= parameters.alpha).any(axis=0)] = "redundant"
+            outcomes[failed & (self._p_values <= parameters.alpha).any(axis=0)] = "faded"
         outcomes[self.candidates.cramers_v < parameters.min_cramers_v] = "below_min_cramers_v"
-        for number, step in enumerate(steps):
-            if step.is_taken:
-                outcomes[step.best] = "included" if number < self.forced else "selected"
-        return list(outcomes)
-
-
-def _or_null(number: float) -> float | None:
-    return None if math.isnan(number) else number
+        for substitutes in self._substitutes.values():
+            outcomes[substitutes] = "redundant"
+        outcomes[self.search.pruned] = "pruned"
+        for pick in self.search.picks:
+            outcomes[pick.feature] = "included" if pick.is_forced else "selected"
+        return outcomes

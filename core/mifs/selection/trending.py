@@ -1,83 +1,103 @@
-"""Slow features, such as a price level.
+"""Features that trend, such as a price level, are tested on edges from the recent past.
 
 Edges from the whole sample leak the future: a level in the lower half of its range is one that
-will rise. No permutation undoes that, so such a feature is tested on edges known at each date.
+will rise. They also turn the level into a clock, which "predicts" any drift in volatility. No
+permutation undoes either.
 """
 
 import numpy as np
 
-from mifs.compiled import Codes, Floats, Integers, kernel
-from mifs.selection.counting import starts_of
-from mifs.selection.grouping import Grouping
+from mifs.compiled import Codes, Floats, Integers, kernel, summing_kernel
+from mifs.indexing import ranks_of, starts_of
+from mifs.selection.grouping import assign_groups
 from mifs.table.timeline import Timeline
 
+_PERIODS = 5
 _FEWEST_SWINGS = 30
+_LEAST_SHIFT = 0.1
+_SHIFT_OVER_CHANCE = 4
 
 
 def is_trending(values: Floats, timeline: Timeline) -> bool:
-    swings = _swings(values, timeline.symbols, timeline.symbol_count)
-    return len(swings) > 0 and bool(np.median(swings) < _FEWEST_SWINGS)
+    """Whether it trends in half of the symbols that have values, or more."""
+    by_symbol = values[timeline.by_symbol] if timeline.symbol_count > 1 else values
+    return _share_trending(by_symbol, timeline.symbol_starts) >= 0.5
 
 
-def groups_known_at_the_time(values: Floats, timeline: Timeline, grouping: Grouping) -> Codes:
-    """Group each row by where it stands among the rows of its own and earlier dates."""
-    date_starts = starts_of(np.bincount(timeline.dates))
-    if grouping.kind == "width":
-        standing = _place_in_range(values, date_starts[1:][timeline.dates] - 1)
-    else:
-        ranks = np.unique(values, return_inverse=True)[1]
-        standing = _share_below(np.where(np.isnan(values), -1, ranks), date_starts)
-    codes = np.searchsorted(grouping.shares, standing, side="right")
-    return np.where(np.isnan(values), len(grouping.shares) + 1, codes).astype(np.uint8)
-
-
-@kernel
-def _swings(values: Floats, symbols: Integers, symbol_count: int) -> Floats:
-    """rows · (1 − lag-1 autocorrelation), for each symbol that has values."""
-    rows, mean, squares, steps, last = np.zeros((5, symbol_count))
-    for value, symbol in zip(values, symbols):  # noqa: B905
-        if np.isfinite(value):
-            if rows[symbol]:
-                steps[symbol] += (value - last[symbol]) ** 2
-            last[symbol] = value
-            rows[symbol] += 1
-            deviation = value - mean[symbol]
-            mean[symbol] += deviation / rows[symbol]
-            squares[symbol] += deviation * (value - mean[symbol])
-    return np.asarray(rows * steps / np.maximum(2 * squares, 1e-300))[rows > 0]
-
-
-def _place_in_range(values: Floats, last_row_of_date: Integers) -> Floats:
-    finite = np.where(np.isfinite(values), values, np.nan)
-    low = np.fmin.accumulate(finite)[last_row_of_date]
-    high = np.fmax.accumulate(finite)[last_row_of_date]
-    with np.errstate(all="ignore"):
-        places = (values - low) / (high - low)
-    return np.where(np.isnan(places), 0.5, places)
+def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes:
+    """Groups of the sizes that `codes` has, by a row's standing in the last fifth of the dates."""
+    is_missing = np.isnan(values)
+    ranks = np.where(is_missing, -1, ranks_of(values))
+    window = max(timeline.date_count // _PERIODS, 2)
+    standing = _recent_standing(ranks, starts_of(timeline.dates), window)
+    sizes = np.bincount(codes[~is_missing])
+    return assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
 
 
 @kernel
-def _share_below(ranks: Integers, date_starts: Integers) -> Floats:
-    """The share of the rows so far that are lower, with ties as half. A rank of -1 is a gap."""
-    shares = np.zeros(len(ranks))
+def _share_trending(by_symbol: Floats, symbol_starts: Integers) -> float:
+    finite = np.empty(len(by_symbol) + 1)
+    trending = judged = 0
+    for symbol in range(len(symbol_starts) - 1):
+        count = np.uint64(0)
+        for value in by_symbol[symbol_starts[symbol] : symbol_starts[symbol + 1]]:
+            finite[count] = value
+            count += np.uint64(np.isfinite(value))
+        if count:
+            judged += 1
+            trending += _trends(finite[:count])
+    return trending / max(judged, 1)
+
+
+@summing_kernel
+def _trends(values: Floats) -> bool:
+    """Whether a series swings about its mean only a few times, or shifts between periods."""
+    rows, mean = len(values), 0.0
+    for row in range(rows):
+        mean += values[row] / rows
+    spread = between_periods = steps = 0.0
+    for period in range(_PERIODS):
+        part, total = values[period * rows // _PERIODS : (period + 1) * rows // _PERIODS], 0.0
+        for row in range(len(part)):
+            total += part[row] - mean
+            spread += (part[row] - mean) ** 2
+        between_periods += total**2 / max(len(part), 1)
+    later = values[1:]
+    for row in range(len(later)):
+        steps += (later[row] - values[row]) ** 2
+    swings = rows * steps / (2 * spread)  # rows · (1 − lag-1 autocorrelation)
+    if not swings >= _FEWEST_SWINGS:
+        return True
+    shift_by_chance = 2 * (_PERIODS - 1) / swings  # What an AR(1) series would show.
+    return between_periods / spread > max(_LEAST_SHIFT, _SHIFT_OVER_CHANCE * shift_by_chance)
+
+
+@kernel
+def _recent_standing(ranks: Integers, date_starts: Integers, window: int) -> Floats:
+    """The share of lower rows, with ties as half, in the `window` dates up to a row's own.
+
+    A rank of -1 is a gap.
+    """
+    standing = np.full(len(ranks), np.nan)
     equal = np.zeros(ranks.max() + 1, np.int32)
     fenwick_tree = np.zeros(len(equal) + 1, np.int32)
-    seen = 0
+    present = 0
     for date in range(len(date_starts) - 1):
-        rows = range(date_starts[date], date_starts[date + 1])
-        for row in rows:
-            if ranks[row] >= 0:
-                seen += 1
-                equal[ranks[row]] += 1
-                node = ranks[row] + 1
-                while node < len(fenwick_tree):
-                    fenwick_tree[node] += 1
-                    node += node & -node
-        for row in rows:
+        for changed_date, change in ((date - window, -1), (date, 1)):
+            if changed_date >= 0:
+                for rank in ranks[date_starts[changed_date] : date_starts[changed_date + 1]]:
+                    if rank >= 0:
+                        present += change
+                        equal[rank] += change
+                        node = rank + 1
+                        while node < len(fenwick_tree):
+                            fenwick_tree[node] += change
+                            node += node & -node
+        for row in range(date_starts[date], date_starts[date + 1]):
             if ranks[row] >= 0:
                 lower, node = 0, ranks[row]
                 while node:
                     lower += fenwick_tree[node]
                     node &= node - 1
-                shares[row] = (lower + equal[ranks[row]] / 2) / seen
-    return shares
+                standing[row] = (lower + equal[ranks[row]] / 2) / present
+    return standing

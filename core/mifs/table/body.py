@@ -1,6 +1,7 @@
 """What may be wrapped around a table: gzip, a JSON string, or {"CsvContent": "..."}."""
 
 import gzip
+import io
 import re
 import zlib
 from collections.abc import Iterator
@@ -59,11 +60,15 @@ def unwrap(path: Path) -> Iterator[Unwrapped]:
     """The bare table: the file itself, or a temporary copy without its wrappers."""
     wrappers: list[Literal["gzip", "json"]] = []
     with TemporaryDirectory(prefix="mifs-") as folder:
+        if path.exists() and not path.is_file():  # A pipe, which can be read only once.
+            with _opened(path) as pipe:
+                path = _copy(pipe, Path(folder, "piped"))
         head = _read_head(path)
         enforce("max_bytes", path.stat().st_size)
         if head.content.startswith(_GZIP):
             wrappers.append("gzip")
-            path = _decompress(path, Path(folder, "unpacked"))
+            with _gzip_faults(), gzip.open(path) as packed:
+                path = _copy(packed, Path(folder, "unpacked"))
             head = _read_head(path)
         if _is_json(head.content):
             wrappers.append("json")
@@ -76,21 +81,25 @@ def unwrap(path: Path) -> Iterator[Unwrapped]:
         yield Unwrapped(path, head, wrappers)
 
 
-def _read_head(path: Path) -> Head:
+def _opened(path: Path) -> io.BufferedReader:
     try:
-        with path.open("rb") as file:
-            start = file.read(HEAD_BYTES)
+        return path.open("rb")
     except OSError as error:
         raise InputError(f"Cannot open the table: {error}.") from None
+
+
+def _read_head(path: Path) -> Head:
+    with _opened(path) as file:
+        start = file.read(HEAD_BYTES)
     return Head(start, is_whole=len(start) < HEAD_BYTES)
 
 
-def _decompress(packed: Path, unpacked: Path) -> Path:
-    with _gzip_faults(), gzip.open(packed) as source, unpacked.open("wb") as copy:
+def _copy(source: io.BufferedIOBase, path: Path) -> Path:
+    with path.open("wb") as copy:
         while block := source.read(BLOCK_BYTES):
-            enforce("max_bytes", source.tell())
+            enforce("max_bytes", copy.tell() + len(block))
             copy.write(block)
-    return unpacked
+    return path
 
 
 @contextmanager

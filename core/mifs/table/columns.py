@@ -11,6 +11,7 @@ from mifs.compiled import Flags, Integers
 from mifs.errors import InputError, quote
 from mifs.table.records import second_table
 from mifs.table.schema import FileReport
+from mifs.table.spelling import MISSING_NUMBER, SPREADSHEET_ERROR
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ class Text:
     def is_in(self, words: Sequence[str]) -> Flags:
         return to_flags(pc.is_in(self.values, pa.array(words, self.values.type)))
 
+    def are_gaps(self) -> Flags:
+        """The values that stand for a missing number or date."""
+        are_errors = to_flags(pc.match_substring_regex(self.values, SPREADSHEET_ERROR))
+        return self.is_in(MISSING_NUMBER) | are_errors
+
     def first_row(self, values: Flags) -> int:
         """The first row that holds one of the flagged values."""
         return int(np.argmax(values[self.codes]))
@@ -66,6 +72,13 @@ class Text:
         """Each row's value as its place in the alphabet, which no order of the rows changes."""
         ranks: Integers = pc.rank(self.values).to_numpy().astype(np.int64)[self.codes]
         return ranks
+
+
+def gaps_in(column: pa.ChunkedArray) -> Flags:
+    if not is_text(column):
+        return to_flags(column.is_null(nan_is_null=True))
+    text = Text.of(column)
+    return text.are_gaps()[text.codes]
 
 
 def to_flags(mask: pa.Array) -> Flags:

@@ -15,7 +15,7 @@ from mifs.compiled import Flags, Integers
 from mifs.errors import quote
 from mifs.parameters import fold
 from mifs.table.columns import Text, is_text, to_flags
-from mifs.table.spelling import MISSING_NUMBER
+from mifs.table.schema import DATE_ORDERS
 
 Instants = NDArray[np.datetime64]
 
@@ -24,11 +24,11 @@ _SPELLINGS = {
     "%Y-%m-%d": "year first",
     "%Y%m%d": "yyyymmdd",
     "%Y%m": "yyyymm",
-    **dict.fromkeys(["%d-%m-%Y", "%d-%m-%y", "%d%m%Y"], "day first"),
+    **dict.fromkeys(["%d-%m-%Y", "%d-%m-%y", "%d%m%Y", "%d-%b-%y"], "day first"),
     **dict.fromkeys(["%m-%d-%Y", "%m-%d-%y", "%m%d%Y"], "month first"),
-    **dict.fromkeys(["%y-%m-%d", "%y%m%d"], "year first"),
+    **dict.fromkeys(["%y-%m-%d", "%y%m%d", "%y-%b-%d"], "year first"),
     **dict.fromkeys(["%Y-%m", "%m-%Y"], "months"),
-    **dict.fromkeys(["%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%d-%b-%y", "%b-%d-%y"], "month names"),
+    **dict.fromkeys(["%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%b-%d-%y"], "month names"),
     **dict.fromkeys(["%b-%Y", "%Y-%b", "%b-%y", "%b"], "month names"),
 }
 _CLOCK = (
@@ -45,6 +45,9 @@ _TIDYING = (
     (r"([a-z]{3})[a-z]*", r"-\1-"),
     (r"[-/.,_' 年月日]+", "-"),
     (r"^-|-$", ""),
+)
+_LIKE_A_DATE = (
+    r"^(19|20)\d\d([-/._ ]?[a-z]{0,2}\d|[-/._ ][^0-9])|^\d{1,2}\W.*(19|20)\d\d|^[1-4]q\d\d"
 )
 _EpochUnit = Literal["s", "ms", "us", "ns"]
 _EPOCH_UNITS: dict[_EpochUnit, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -76,8 +79,11 @@ class Times:
         return str(date if clock == "00:00:00" else f"{date}T{clock}")
 
 
-def read_times(column: pa.ChunkedArray, date_format: str | None = None) -> Times:
-    """Read a column that has no gaps. Times with an offset become UTC."""
+def read_times(column: pa.ChunkedArray, date_format: str | None, are_dates: bool) -> Times:
+    """Read a column that has no gaps. Times with an offset become UTC.
+
+    Without `are_dates`, numbers are only numbers: 100512 is then a time of day.
+    """
     if pa.types.is_temporal(column.type):
         return Times(column.to_numpy(), "typed")
     if date_format and "%" in date_format:
@@ -86,38 +92,61 @@ def read_times(column: pa.ChunkedArray, date_format: str | None = None) -> Times
     # Only the values that occur, in the order in which they first do.
     codes, occurring = pd.factorize(text.codes)
     try:
-        keys, spelling = _read_distinct(text.values.take(occurring), date_format)
+        keys, spelling = _read_distinct(text.values.take(occurring), date_format, are_dates)
     except DateFault as fault:
         fault.row = int(np.argmax(codes == fault.row))
         raise
     return Times(keys[codes], spelling)
 
 
-def kind_of_time(column: pa.ChunkedArray, numbers_too: bool) -> Literal["date", "clock"] | None:
+def kind_of_time(column: pa.ChunkedArray, is_first: bool) -> Literal["date", "clock"] | None:
     """Whether a column holds dates or times of day, judged by its first cells and not its name.
 
-    Many a number could be a date, so numbers count only with `numbers_too`.
+    In a table's first column it takes less: dates that cannot be read must be refused there, or
+    the rows would silently keep the order of the file.
     """
-    if pa.types.is_temporal(column.type):
-        return "date"
-    if not (is_text(column) or numbers_too):
-        return None
+    if not is_text(column) and not _may_be_packed_dates(column):
+        return "date" if pa.types.is_temporal(column.type) else None
     text = Text.of(column.slice(0, _SAMPLE_CELLS))
-    cells = text.values.filter(~text.is_in(MISSING_NUMBER))
+    cells = text.values.filter(~text.are_gaps())
     if not len(cells):
         return None
     if (numbers := _as_numbers(cells)) is not None:
-        is_epoch = _epoch_unit(numbers) and _in_order(numbers)
         is_date = _are_mostly_dates(_as_digits(numbers), [p for p in _SPELLINGS if "%Y" in p])
-        return "date" if numbers_too and (is_epoch or is_date) else None
+        is_epoch = is_first and _epoch_unit(numbers) and _mostly_in_order(numbers)
+        is_stamp = is_first and _mostly_match(cells, r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})$")
+        return (
+            "date" if (is_date and (is_first or len(cells) > 3)) or is_epoch or is_stamp else None
+        )
     dates = _split_clock(cells)["date"]
     if _are_blank(dates):
         return "clock"
-    return "date" if _are_mostly_dates(_tidy(dates), set(_SPELLINGS) - {"%b"}) else None
+    is_date = _are_mostly_dates(_tidy(dates), set(_SPELLINGS) - {"%b"})
+    return "date" if is_date or (is_first and _mostly_match(cells, _LIKE_A_DATE)) else None
 
 
-def _read_distinct(cells: pa.Array, date_format: str | None) -> tuple[NDArray[np.generic], str]:
+def _may_be_packed_dates(column: pa.ChunkedArray) -> bool:
+    """A quick look at one cell, since a table has thousands of numeric columns."""
+    first = column[0].as_py() if len(column) else None
+    return isinstance(first, int | float) and first >= 10**5 and first % 1 == 0
+
+
+def _mostly_match(cells: pa.Array, pattern: str) -> bool:
+    return bool(to_flags(pc.match_substring_regex(cells, pattern)).mean() > 0.5)
+
+
+def _mostly_in_order(numbers: NDArray[np.number]) -> bool:
+    return (
+        bool(abs(np.mean(numbers[1:] > numbers[:-1]) - 0.5) >= 0.45) if len(numbers) > 1 else False
+    )
+
+
+def _read_distinct(
+    cells: pa.Array, date_format: str | None, are_dates: bool
+) -> tuple[NDArray[np.generic], str]:
     if (numbers := _as_numbers(cells)) is not None:
+        if not are_dates:
+            return numbers, "numbers"
         return _read_numbers(numbers, date_format)
     for kind in (pa.timestamp("us"), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         try:
@@ -138,10 +167,13 @@ def _read_pattern(column: pa.ChunkedArray, pattern: str) -> Instants:
     except (ValueError, re.error) as error:
         raise DateFault(0, f"cannot be read: dateFormat is wrong ({error}).") from None
     _refuse(instants.isna().to_numpy(), f"does not fit dateFormat {quote(pattern)}. Change one.")
-    return cast(Instants, instants.dt.tz_localize(None).to_numpy())
+    instants = instants.dt.tz_localize(None)
+    return cast(Instants, (_in_one_span(instants) if "%y" in pattern else instants).to_numpy())
 
 
 def _as_numbers(cells: pa.Array) -> NDArray[np.number] | None:
+    if pc.all(pc.match_substring_regex(cells, r"^\d\d?\.(19|20)\d\d$")).as_py():
+        return None  # Month and year.
     for kind in (pa.int64(), pa.float64()):
         try:
             whole = pc.replace_substring_regex(cells, r"\.0$", "")
@@ -187,6 +219,7 @@ def _are_blank(cells: pa.Array) -> bool:
 
 
 def _split_clock(cells: pa.Array) -> dict[str, pa.Array]:
+    cells = pc.replace_substring_regex(cells, r"^(\d{8})[ t](\d\d)(\d\d)(\d\d)$", r"\1 \2:\3:\4")
     parts = pc.extract_regex(cells, "(?s)" + _CLOCK)
     return {field.name: parts.field(field.name) for field in parts.type}
 
@@ -218,11 +251,12 @@ def _read_dates(
     dates: pa.Array, clock: NDArray[np.timedelta64], date_format: str | None
 ) -> tuple[Instants, str]:
     """Read the whole column one way: the only way that fits, or any if all give the same order."""
-    orders = ("dayfirst", "monthfirst", "yearfirst")
     readings = {
         pattern: _parse(dates, pattern) + clock
         for pattern, spelling in _SPELLINGS.items()
-        if not date_format or fold(spelling) not in orders or fold(spelling) == fold(date_format)
+        if not date_format
+        or fold(spelling) not in DATE_ORDERS
+        or fold(spelling) == fold(date_format)
     }
     fitting = {pattern: days for pattern, days in readings.items() if not np.isnat(days).any()}
     if not fitting:

@@ -27,7 +27,7 @@ from mifs.table.spelling import MISSING_NUMBER, marks_that_fit
 _BLOCK_BYTES_PER_COLUMN = 4096  # A block holds a few hundred rows, however wide they are.
 _LONGEST_LINE = 64 << 20
 _PLAIN_DIGITS = {"point": re.compile(r"[-+0-9eE. ]*"), "comma": re.compile(r"[-+0-9eE,]*")}
-_MISSING = {*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER), "NaN", "None", "Null", " "}
+_MISSING = {*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER), "NaN", "None", "Null", " ", "#DIV/0!"}
 
 
 def read_csv(file: Unwrapped, parameters: TableParameters, progress: Progress) -> Table:
@@ -38,8 +38,8 @@ def read_csv(file: Unwrapped, parameters: TableParameters, progress: Progress) -
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
 
     roles = assign_roles(layout.names, parameters)
-    # Semicolons come with decimal commas too often to presume a point.
-    decimal = parameters.decimal or layout.decimal or (None if layout.separator == ";" else "point")
+    # Any other separator may come with decimal commas, and so with points for thousands.
+    decimal = parameters.decimal or layout.decimal or ("point" if layout.separator == "," else None)
     keys = {layout.names[0], *roles.time, roles.symbol}
     numeric = [name for name in _plain_numbers(layout, decimal) if name not in keys]
     try:

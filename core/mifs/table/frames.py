@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +13,7 @@ from mifs.errors import InputError, quote
 from mifs.limits import enforce, enforce_shape
 from mifs.table.body import Unwrapped
 from mifs.table.columns import Table, is_text
+from mifs.table.dates import kind_of_time
 from mifs.table.names import name_columns
 from mifs.table.schema import FileReport
 
@@ -56,7 +58,8 @@ def read_parquet(file: Unwrapped) -> Table:
 
 def _index_levels(index: pd.Index) -> list[pd.Index]:
     """All but a plain numbering of the rows."""
-    if index.nlevels == 1 and index.name is None and pd.api.types.is_numeric_dtype(index):
+    is_numbering = index.name is None and pd.api.types.is_numeric_dtype(index)
+    if is_numbering and not kind_of_time(_to_arrow(index[:1000]), is_first=True):
         return []
     return [index.get_level_values(level) for level in range(index.nlevels)]
 
@@ -73,10 +76,13 @@ def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
         column = pd.PeriodIndex(column).to_timestamp()
     try:
         values = pa.chunked_array(pa.array(column, from_pandas=True))
-    except (pa.ArrowException, OverflowError):
+    except (pa.ArrowException, OverflowError, UnicodeError):
         values = None
     if values is None or not _is_usable(values.type):
-        values = pa.chunked_array([pa.array(column.astype("str"), pa.large_string())])
+        cells = [str(cell).encode(errors="replace") for cell in column]
+        values = pa.chunked_array(
+            [pa.array(cells, pa.large_string(), mask=np.asarray(column.isna()))]
+        )
     if pa.types.is_duration(values.type):
         return values.cast(pa.int64())
     if is_text(values):

@@ -112,12 +112,15 @@ def _split_header(records: list[Record]) -> tuple[list[Record], list[Record]]:
         if filled[i] > usual / 2 and not _mostly_values(record)
     ]
     # With none in words, the names are themselves numbers or dates.
-    at = max(
-        in_words, key=lambda i: (len(records[i].cells) == width, filled[i]), default=first_data
-    )
+    at = max(in_words, key=lambda i: _fitness(records[i], width), default=first_data)
     at = min(at, len(records) - 2)
     end = at + (3 if _is_stacked_header(records[at : at + 4]) else 1)
     return records[at:end], records[end:]
+
+
+def _fitness(record: Record, width: int) -> tuple[bool, bool, int]:
+    is_comment = record.cells[0].startswith("# ")
+    return not is_comment, len(record.cells) == width, len(record.filled)
 
 
 def _mostly_values(record: Record) -> bool:
@@ -144,4 +147,6 @@ def _names(header: list[Record], body: list[Record]) -> list[str]:
     surplus = chain(names[width:], *(record.cells[len(names) :] for record in body))
     if not any(map(str.strip, surplus)):
         names = (names + [""] * width)[:width]
+    elif [record.cells[0] for record in body[:3]] == ["1", "2", "3"] and width == len(names) + 1:
+        names = ["", *names]  # R gives its row numbers no cell in the header.
     return name_columns([names])

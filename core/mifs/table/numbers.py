@@ -66,7 +66,7 @@ class NumberReader:
             return "point"
         if self._file_mark:
             return self._file_mark
-        if not cells.count(has_comma) and self.table.file.separator != ";":
+        if not cells.count(has_comma) and self.table.file.separator in (",", None):
             return "point"
         raise self.table.bad_cell(
             name,
@@ -96,7 +96,7 @@ class _Cells:
         self._fits = {mark: self._matches("digits", d) for mark, d in spelling.DIGITS.items()}
         is_word = text.is_in(list(spelling.NUMBER_WORDS))
         self.is_number = self._fits["point"] | self._fits["comma"] | is_word
-        self.is_other = ~self.is_number & ~text.is_in(spelling.MISSING_NUMBER)
+        self.is_other = ~self.is_number & ~text.are_gaps()
 
     def count(self, values: Flags) -> int:
         return int(self._rows_with_value[values].sum())

@@ -1,13 +1,14 @@
 """Which column is the target, the time and the symbol, and which columns are features."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from mifs.errors import InputError, listing, quote, suggestion
 from mifs.parameters import fold
-from mifs.table.schema import NAV_NAMES, TableParameters, TargetKind
+from mifs.table.schema import NAV_NAMES, Roles, TableParameters
 
 # Folded, in order of preference. Several names in one entry are the parts of one time.
 _TIME_NAMES = (
@@ -19,40 +20,25 @@ _TIME_NAMES = (
     ("time",),
 )
 _CALENDAR_NAMES = (("year", "month", "day"), ("year", "month"), ("year", "quarter"))
-_SYMBOL_NAMES = (
-    "symbol", "ticker", "sym", "tic", "instrument", "security", "asset", "strategy",
-    "permno", "isin", "cusip", "ric",
-)  # fmt: skip
+_FIRST_COLUMN_TIME = re.compile(
+    r"(^(date|datum|fecha).*|.*(date|datum|time|timestamp)|year|period)"
+)
+_SYMBOL_NAMES = ("permno", "gvkey", "symbol", "ticker", "isin", "cusip")
+# These may as well be features, so they count only where a date has several rows.
+_DOUBTFUL_SYMBOL_NAMES = ("sym", "tic", "ric", "instrument", "security", "asset", "strategy")
 _PRICE_NAMES = ("adjclose", "close", "price", "last")
-
-
-@dataclass(frozen=True)
-class Roles:
-    target: str
-    target_kind: TargetKind
-    time: list[str]
-    symbol: str | None
-    features: list[str]
-    """Sorted by name, so that the order of the columns changes nothing."""
-    required: list[str]
-    excluded: list[str]
-
-    def as_parameters(self) -> dict[str, object]:
-        return {
-            "target": self.target,
-            "target_kind": self.target_kind,
-            "time_column": ",".join(self.time),
-            "symbol_column": self.symbol or "",
-        }
 
 
 @dataclass(frozen=True)
 class Hints:
     """What a table's content shows of its columns. The head of a file alone gives none."""
 
+    is_whole: bool = False
     dates: Sequence[str] = ()
     clocks: Sequence[str] = ()
     index: Sequence[str] = ()
+    has_repeats: Callable[[list[str]], bool] = lambda columns: True
+    """Whether any two rows agree in all of these columns."""
 
 
 def assign_roles(
@@ -62,7 +48,9 @@ def assign_roles(
     header = _Header(names)
     target = _find_target(header, parameters.target)
     time = _find_time(header, parameters.time_column, target, hints)
-    symbol = _find_symbol(header, parameters.symbol_column, [target, *time], hints.index)
+    if parameters.date_format and not time and hints.is_whole:
+        raise InputError("dateFormat is set, but no column of dates was found. Set timeColumn.")
+    symbol = _find_symbol(header, parameters.symbol_column, target, time, hints)
     if target in (*time, symbol) or symbol in time:
         raise InputError("target, timeColumn and symbolColumn name the same column. Change one.")
 
@@ -81,10 +69,11 @@ def assign_roles(
             "The table has no feature columns beside the target, the dates and the symbols. "
             "Add some, or check features and exclude."
         )
-    parameters.check_features(list(features), required)
     kind = parameters.target_kind or "nav"
     excluded = sorted(candidates - features)
-    return Roles(target, kind, time, symbol, sorted(features), required, excluded)
+    roles = Roles(target, kind, time, symbol, sorted(features), required, excluded)
+    parameters.check_roles(roles)
+    return roles
 
 
 class _Header:
@@ -158,28 +147,54 @@ def _find_time(header: _Header, given: str | None, target: str, hints: Hints) ->
         return header.find_all("timeColumn", [given])
     dates = [name for name in hints.dates if name != target]
     time = [name for name in dates if name in hints.index][:1]
-    time = time or header.find_usual("timeColumn", _TIME_NAMES, taken=[target])
-    if not time:
-        if len(dates) > 1 and dates[0] != header.names[0]:
-            raise InputError(f"The table has dates in {listing(dates)}. Set timeColumn to one.")
-        time = dates[:1] or header.find_usual("timeColumn", _CALENDAR_NAMES, taken=[target])
+    time = (
+        time
+        or _find_time_by_name(header, target, dates)
+        or _find_time_by_content(header, target, dates)
+    )
     if len(time) != 1:
         return time
-    # The date and the time of day may stand apart, with only one of them under a usual name.
-    if time[0] in hints.clocks:
-        return dates[:1] + time
+    # The time of day may follow in a column of its own, under any name.
     return time + [
         name for before, name in pairwise(header.names) if before in time and name in hints.clocks
     ]
 
 
+def _find_time_by_name(header: _Header, target: str, dates: Sequence[str]) -> list[str]:
+    time = header.find_usual("timeColumn", _TIME_NAMES, taken=[target])
+    # Beside other dates, Time may be a feature, and Timestamp the time of an export.
+    if dates and [fold(name) for name in time] in (["time"], ["timestamp"]):
+        if time[0] not in dates:
+            return []
+        if time[0] != dates[0]:
+            raise _several_dates(dates)
+    return time
+
+
+def _find_time_by_content(header: _Header, target: str, dates: Sequence[str]) -> list[str]:
+    first = header.names[0]
+    if len(dates) > 1 and dates[0] != first:
+        raise _several_dates(dates)
+    time = list(dates[:1]) or header.find_usual("timeColumn", _CALENDAR_NAMES, taken=[target])
+    return time or (
+        [first] if first != target and _FIRST_COLUMN_TIME.fullmatch(fold(first)) else []
+    )
+
+
+def _several_dates(dates: Sequence[str]) -> InputError:
+    return InputError(f"The table has dates in {listing(dates)}. Set timeColumn to one.")
+
+
 def _find_symbol(
-    header: _Header, given: str | None, taken: Sequence[str], index: Sequence[str]
+    header: _Header, given: str | None, target: str, time: list[str], hints: Hints
 ) -> str | None:
     if given is not None:
         return header.find("symbolColumn", given) if given else None
-    beside_dates = [name for name in index if name not in taken]
-    if len(index) == 2 and len(beside_dates) == 1:
-        return beside_dates[0]
+    taken = [target, *time]
     found = header.find_usual("symbolColumn", [[name] for name in _SYMBOL_NAMES], taken)
-    return found[0] if found else None
+    if found:
+        return found[0]
+    beside_dates = [name for name in hints.index if name not in taken]
+    found = beside_dates if len(beside_dates) == 1 < len(hints.index) else []
+    found = found or header.find_usual("symbolColumn", [[n] for n in _DOUBTFUL_SYMBOL_NAMES], taken)
+    return found[0] if found and time and hints.has_repeats(time) else None

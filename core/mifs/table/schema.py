@@ -1,10 +1,11 @@
 """The parameters that say how to read a table, and the account of how it was read."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mifs.errors import quote
+from mifs.errors import InputError, listing, quote
 from mifs.parameters import AnyCase, Names, Parameters, fold
 from mifs.results import Document
 
@@ -18,13 +19,37 @@ DropReason = Literal[
     "duplicate",
     "no_future_value",
     "zero_target",
+    "alone_on_date",
+    "holdout",
+    "holdout_gap",
 ]
-SkipReason = Literal["excluded", "row_numbers", "dates", "empty", "constant", "too_many_levels"]
+SkipReason = Literal[
+    "excluded",
+    "row_numbers",
+    "dates",
+    "empty",
+    "constant",
+    "constant_within_date",
+    "too_many_levels",
+]
 
 NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliovalue", "equitycurve")
+DATE_ORDERS = ("dayfirst", "monthfirst", "yearfirst")
 FEWEST_ROWS = 4
 MOST_GROUPS = 100
 _LONGEST_SHIFT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: str
+    target_kind: TargetKind
+    time: list[str]
+    symbol: str | None
+    features: list[str]
+    """Sorted by name, so that the order of the columns changes nothing."""
+    required: list[str]
+    excluded: list[str]
 
 
 class TableParameters(Parameters):
@@ -32,8 +57,8 @@ class TableParameters(Parameters):
     """The column to predict. Default: StrategyNAV, or another usual name for a NAV."""
     target_kind: Annotated[TargetKind | None, AnyCase] = None
     """What the target column holds. Needed unless the column is named as a NAV."""
-    horizon: int = Field(1, ge=1, le=_LONGEST_SHIFT)
-    """The number of rows that the target spans."""
+    horizon: int | None = Field(None, ge=1, le=_LONGEST_SHIFT)
+    """The number of rows that the target spans. Default: 1."""
     lag: int = Field(0, ge=0, le=_LONGEST_SHIFT)
     """The number of rows between a row's features and the start of its target."""
     time_column: str | None = None
@@ -61,11 +86,7 @@ class TableParameters(Parameters):
     @model_validator(mode="after")
     def _date_format_is_known(self) -> Self:
         given = self.date_format
-        if (
-            given
-            and "%" not in given
-            and fold(given) not in ("dayfirst", "monthfirst", "yearfirst")
-        ):
+        if given and "%" not in given and fold(given) not in DATE_ORDERS:
             raise ValueError(
                 f"dateFormat is {quote(given)}, but should be dayFirst, monthFirst, yearFirst, or "
                 "a pattern such as %d/%m/%Y (in a URL, % is written %25)."
@@ -77,8 +98,31 @@ class TableParameters(Parameters):
         """Columns that are features whether or not `features` lists them."""
         return []
 
-    def check_features(self, features: list[str], required: list[str]) -> None:
-        """Refuse parameters that do not suit the features of the table."""
+    @property
+    def span(self) -> int:
+        return self.horizon or 1
+
+    def check_roles(self, roles: Roles) -> None:
+        """Refuse parameters that do not suit the columns of the table."""
+
+    def require_known_span(self, roles: Roles, purpose: str) -> None:
+        """A split in time needs a gap as long as the target, which a ready-made one hides."""
+        if roles.time and roles.target_kind in ("value", "label") and self.horizon is None:
+            raise InputError(
+                f"{purpose} needs to know how many rows the target {quote(roles.target)} looks "
+                "ahead, so that no row learns from the rows that check it. Set horizon."
+            )
+
+    def resolved(self, roles: Roles, **others: object) -> Self:
+        """With what was left to be found filled in, so that the run can be repeated."""
+        found = {
+            "target": roles.target,
+            "target_kind": roles.target_kind,
+            "horizon": self.span,
+            "time_column": ",".join(roles.time),
+            "symbol_column": roles.symbol or "",
+        }
+        return self.model_copy(update=found | others)
 
 
 class FileReport(Document):
@@ -110,3 +154,23 @@ class DataReport(Document):
     date_format: str | None
     """How the dates were read."""
     file: FileReport
+
+    def notes(self) -> list[str]:
+        order = f"from {self.first_date} to {self.last_date}"
+        if not self.first_date:
+            order = "in the order of the file, since no dates were found"
+        symbols = f" of {self.symbols:,} symbols" if self.symbols > 1 else ""
+        skipped = {why: names for why, names in self.columns_skipped.items() if why != "excluded"}
+        return [
+            f"Target: {self.target}.",
+            f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
+            *(
+                f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."
+                for why, names in skipped.items()
+            ),
+            *(
+                [f"Read as categories: {listing(self.text_columns, 5)}."]
+                if self.text_columns
+                else []
+            ),
+        ]

@@ -11,17 +11,30 @@ MISSING_TEXT = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null")
 MISSING_NUMBER = (
     *MISSING_TEXT,
     *(".", "..", "...", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n"),
-    *("none", "nil", "missing", "n.a.", "-nan", "#na", "#n/a n/a", "#nv"),
-    *("#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#wert!", "#zahl!"),
+    *("none", "nil", "missing", "n.a.", "-nan"),
 )
+SPREADSHEET_ERROR = r"^#[^0-9 ]"
+"""#DIV/0!, #VALEUR!, #N/A Invalid Security and their like, which are gaps too."""
 
 NUMBER_WORDS = {
     "true": 1.0,
     "false": 0.0,
+    **dict.fromkeys(["$-", "$ -", "- €"], 0.0),  # A spreadsheet's accounting format.
     **{sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")},
 }
 
-POWERS_OF_TEN = {"": 0, "%": -2, "bp": -4, "bps": -4, "k": 3, "m": 6, "b": 9, "bn": 9, "t": 12}
+POWERS_OF_TEN = {
+    "": 0,
+    "x": 0,
+    "%": -2,
+    "bp": -4,
+    "bps": -4,
+    "k": 3,
+    "m": 6,
+    "b": 9,
+    "bn": 9,
+    "t": 12,
+}
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _GAP = f"[{_SPACES}]*"
@@ -66,7 +79,9 @@ def marks_that_fit(cell: str) -> list[DecimalMark]:
 def is_value(cell: str) -> bool:
     """Whether a filled cell looks like a number, a date or a gap, and so not like a name."""
     word = cell.strip().lower()
-    if word in MISSING_NUMBER or word in NUMBER_WORDS or marks_that_fit(word):
+    if word in MISSING_NUMBER or re.match(SPREADSHEET_ERROR + ".*[!?a]$", word):
+        return True
+    if word in NUMBER_WORDS or marks_that_fit(word):
         return True
     return len(word) < 40 and bool(_DATE.match(word)) and not re.search("[;|\t]", word)
 

@@ -3,21 +3,23 @@
 import math
 
 import numpy as np
+import pyarrow as pa
 
 from mifs.compiled import Floats
 from mifs.errors import InputError, quote
 from mifs.table.columns import Table, Text
 from mifs.table.numbers import NumberReader, to_floats
-from mifs.table.roles import Roles
-from mifs.table.schema import TableParameters, TargetKind
+from mifs.table.schema import Roles, TableParameters, TargetKind
 from mifs.table.spelling import MISSING_TEXT
 from mifs.table.timeline import Timeline
 
 _SIGNIFICANT_DIGITS = 13
 
 
-def read_target_column(table: Table, roles: Roles, numbers: NumberReader) -> Floats:
-    """The column as numbers, by the table's rows. Classes are numbered, and gaps are NaN."""
+def read_target_column(
+    table: Table, roles: Roles, numbers: NumberReader
+) -> tuple[Floats, list[str]]:
+    """The column as numbers, by the table's rows. Classes in text are numbered, and named."""
     name, kind = roles.target, roles.target_kind
     try:
         column = numbers.read(name)
@@ -26,7 +28,7 @@ def read_target_column(table: Table, roles: Roles, numbers: NumberReader) -> Flo
             raise
         column = None  # Classes such as 1, 2 and "3+".
     if column is None and kind == "label":
-        return read_categories(Text.of(table.columns[name]))
+        return read_categories(table.columns[name])
     if column is None:
         raise InputError(
             f"The target {quote(name)} does not hold numbers. For classes, set targetKind=label."
@@ -42,11 +44,15 @@ def read_target_column(table: Table, roles: Roles, numbers: NumberReader) -> Flo
     if kind in ("nav", "pnl") and np.isinf(values).any():
         row = int(np.argmax(np.isinf(values)))
         raise table.bad_cell(name, row, "is infinite. Mend or empty the cell.")
-    return values
+    return values, []
 
 
-def read_categories(text: Text) -> Floats:
-    return np.where(text.is_in(MISSING_TEXT)[text.codes], np.nan, text.ranks())
+def read_categories(column: pa.ChunkedArray) -> tuple[Floats, list[str]]:
+    """Each row's category as a number, or NaN, and the names of those numbers as first written."""
+    text = Text.of(column)
+    _, first_rows, numbers = np.unique(text.ranks(), return_index=True, return_inverse=True)
+    names = [str(name).strip() for name in column.take(first_rows).to_pylist()]
+    return np.where(text.is_in(MISSING_TEXT)[text.codes], np.nan, numbers), names
 
 
 def look_forward(
@@ -76,7 +82,7 @@ def describe_target(roles: Roles, parameters: TableParameters) -> str:
     def rows(count: int) -> str:
         return f"{count} row" if count == 1 else f"{count} rows"
 
-    span = "row" if parameters.horizon == 1 else rows(parameters.horizon)
+    span = "row" if parameters.span == 1 else rows(parameters.span)
     words = {
         "nav": f"the return of {roles.target} over the next {span}",
         "pnl": f"the change in {roles.target} over the next {span}",

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mifs.compiled import Flags, Integers
-from mifs.table.columns import Table, Text
+from mifs.indexing import places_within, ranks_of, renumber, stable_order, starts_of
+from mifs.table.columns import Table, Text, gaps_in
 from mifs.table.dates import DateFault, Times, read_times
-from mifs.table.roles import Roles
+from mifs.table.schema import Roles
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,11 @@ class Timeline:
     @cached_property
     def by_symbol(self) -> Integers:
         """Places in the timeline, one symbol's after another's."""
-        return np.argsort(self.symbols, kind="stable")
+        return stable_order(self.symbols)
+
+    @cached_property
+    def symbol_starts(self) -> Integers:
+        return starts_of(self.symbols)
 
     def take(self, kept: Flags | Integers) -> "Timeline":
         times = [Times(part.keys[kept], part.spelling) for part in self.times]
@@ -49,41 +53,34 @@ def order_rows(table: Table, roles: Roles, rows: Integers, date_format: str | No
     symbols = np.zeros(len(rows), np.int64)
     if roles.symbol:
         symbols = renumber(Text.of(table.columns[roles.symbol]).ranks()[rows])
-    # dateFormat is that of the first column: a second one holds the time of day.
-    times = [
-        _read_part(table, name, rows, None if position else date_format)
-        for position, name in enumerate(roles.time)
-    ]
+    times = [_read_dates(table, name, rows, date_format) for name in roles.time[:1]]
+    times += [part for name in roles.time[1:] if (part := _read_later_part(table, name, rows))]
     if times:
-        dates = _ranks(times[0].keys)
+        dates = ranks_of(times[0].keys)
         for part in times[1:]:
-            dates = _ranks(dates * len(rows) + _ranks(part.keys))
+            dates = ranks_of(dates * len(rows) + ranks_of(part.keys))
     else:
         if symbols.max() == len(rows) - 1:
             symbols[:] = 0  # Each occurs once: these are names of rows.
-        dates = _places_within(symbols)
+        dates = places_within(symbols)
     return Timeline(rows, dates, symbols, times).take(np.lexsort((symbols, dates)))
 
 
-def renumber(numbers: Integers) -> Integers:
-    """Close the gaps between small numbers, and keep their order."""
-    closed: Integers = (np.cumsum(np.bincount(numbers) > 0) - 1)[numbers]
-    return closed
-
-
-def _read_part(table: Table, name: str, rows: Integers, date_format: str | None) -> Times:
+def _read_dates(
+    table: Table, name: str, rows: Integers, date_format: str | None, are_dates: bool = True
+) -> Times:
     try:
-        return read_times(table.columns[name].take(rows), date_format)
+        return read_times(table.columns[name].take(rows), date_format, are_dates)
     except DateFault as fault:
         raise table.bad_cell(name, int(rows[fault.row]), str(fault)) from None
 
 
-def _ranks(keys: NDArray[np.generic]) -> Integers:
-    return np.unique(keys, return_inverse=True)[1]
-
-
-def _places_within(symbols: Integers) -> Integers:
-    order = np.argsort(symbols, kind="stable")
-    places = np.empty_like(symbols)
-    places[order] = np.arange(len(order)) - np.searchsorted(symbols[order], symbols[order])
-    return places
+def _read_later_part(table: Table, name: str, rows: Integers) -> Times | None:
+    """A time of day, or a month. Where it is left out, it counts as the earliest."""
+    is_given = ~gaps_in(table.columns[name])[rows]
+    if not is_given.any():
+        return None
+    given = _read_dates(table, name, rows[is_given], None, are_dates=False)
+    keys = np.full(len(rows), given.keys.min())
+    keys[is_given] = given.keys
+    return Times(keys, given.spelling)

@@ -1,0 +1,170 @@
+"""The result of the mifs model."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import Field
+
+from mifs.errors import listing, quote
+from mifs.results import Document, Figure, Result
+from mifs.selection.schema import SelectionParameters
+from mifs.table.schema import DataReport
+
+if TYPE_CHECKING:
+    from mifs.table.timeline import Timeline
+
+StopReason = Literal["not_significant", "below_min_cramers_v", "max_features", "no_candidates"]
+Predicts = Literal["direction", "mostly_size", "size", "unclear"]
+Outcome = Literal[
+    "selected",
+    "included",
+    "pruned",
+    "redundant",
+    "faded",
+    "not_significant",
+    "below_min_cramers_v",
+    "not_reached",
+]
+
+
+class Group(Document):
+    """The target in the rows of one group of a feature."""
+
+    values: str
+    """The feature's range or category."""
+    count: int
+    mean: Figure
+    spread: Figure
+    """The standard deviation."""
+    shares: list[float]
+    """The share of these rows in each of the target's groups."""
+
+
+class Direction(Document):
+    gain: float
+    """The pick's gain on whether the target is above its median."""
+    p_value: Figure = Field(alias="MCpValue")
+    size_gain: float
+    """Its gain on whether the target is far from its median."""
+
+
+class SelectedFeature(Document):
+    feature: str
+    score: float
+    """The mutual information, in nats, of the target with this and all earlier features."""
+    cramers_v: float
+    """This feature alone against the target, from 0 to 100."""
+    p_value: Figure = Field(alias="MCpValue")
+    """The p-value of the gain. Null without a test."""
+    gain: float
+    """What this feature adds to the score."""
+    chance_gain: Figure
+    """Its mean gain in the permutation runs."""
+    significant: bool | None
+    """Null where no test decided."""
+    predicts: Predicts | None
+    """Whether it tells of the target's direction, or only of its size. Null for classes."""
+    entropy_share: float
+    """The score as a share of the target's entropy."""
+    holdout_gain: Figure
+    """What it adds to the mean log-likelihood of the holdout. Negative means that it did harm."""
+    paired_with: str | None
+    """The feature with which it passed as a pair."""
+    substitutes: list[str]
+    """The candidates that it made redundant."""
+    period_gains: list[float]
+    """Its gain in each period. Negative where the pattern of the whole sample did not hold."""
+    direction: Direction | None
+    groups: list[Group]
+
+
+class Period(Document):
+    first_date: str | None
+    last_date: str | None
+    rows: int
+
+    @classmethod
+    def of(cls, timeline: "Timeline", start: int, end: int) -> Self:
+        first, last = timeline.show_time(start), timeline.show_time(end - 1)
+        return cls(first_date=first, last_date=last, rows=end - start)
+
+
+class Stop(Document):
+    """Why the search ended, and the candidate with the top gain in the step that took none."""
+
+    reason: StopReason
+    feature: str | None = None
+    gain: float | None = None
+    p_value: Figure = Field(None, alias="MCpValue")
+
+
+class Candidate(Document):
+    feature: str
+    mutual_information: float
+    """This feature alone against the target, in nats."""
+    cramers_v: float
+    p_value: Figure = Field(alias="MCpValue")
+    """Its p-value in the first step that was tested."""
+    outcome: Outcome
+    trending: bool
+    """Whether it was tested on edges from the recent past."""
+
+
+class SelectionResult(Result):
+    features: list[SelectedFeature]
+    """In the order in which they were taken."""
+    stop: Stop
+    candidates: list[Candidate]
+    """Every feature, by falling mutual information."""
+    target_groups: list[str]
+    """The range or class of each of the target's groups."""
+    periods: list[Period]
+    holdout: Period | None
+    data: DataReport
+    parameters: SelectionParameters
+    """As resolved. Sending them again repeats the run."""
+
+    def rows(self) -> Sequence[dict[str, Any]]:
+        unused = {"substitutes", "period_gains", "direction", "groups"}
+        unused |= set() if self.holdout else {"holdout_gain"}
+        unused |= set() if self.parameters.pairs else {"paired_with"}
+        return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
+
+    def notes(self) -> list[str]:
+        return [*self.findings(), *self.data.notes()]
+
+    def findings(self) -> list[str]:
+        picks = [pick for pick in self.features if pick.significant is not False]
+        warnings = {
+            "Of size only, and not of direction": [p for p in picks if p.predicts == "size"],
+            "Mostly of size": [p for p in picks if p.predicts == "mostly_size"],
+            "No help in the holdout": [
+                p for p in picks if self.holdout and (p.holdout_gain or 0) <= 0
+            ],
+        }
+        return [
+            *(
+                f"{what}: {listing([p.feature for p in found])}."
+                for what, found in warnings.items()
+                if found
+            ),
+            *(
+                f"{quote(p.feature)} stands in for {listing(p.substitutes, 5)}."
+                for p in picks
+                if p.substitutes
+            ),
+            self._why_it_stopped(),
+        ]
+
+    def _why_it_stopped(self) -> str:
+        best = f"The top gain left is that of {quote(self.stop.feature)}"
+        match self.stop.reason:
+            case "not_significant":
+                other = "No" if self.features[0].significant is False else "No other"
+                return f"{other} candidate is significant. {best} (p = {self.stop.p_value:.3f})."
+            case "below_min_cramers_v":
+                return f"The candidates that could be taken are under minCramersV. {best}."
+            case "max_features":
+                return "Stopped at maxFeatures."
+            case "no_candidates":
+                return "Every candidate was taken."
