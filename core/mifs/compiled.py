@@ -25,6 +25,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, _compile(function))
 
 
+def inner_kernel(function: Function) -> Function:
+    """A kernel that only other kernels call. It makes no arrays, and so counts no references."""
+    return cast(Function, _compile(function, _nrt=False, forceinline=True))
+
+
 def summing_kernel(function: Function) -> Function:
     """A kernel that may add floats in any order, and so as vectors."""
     return cast(Function, _compile(function, fastmath={"reassoc"}))

@@ -107,15 +107,16 @@ def test_the_second_move_keeps_symbol_group_and_most_of_the_order():
     assert 0 < (np.diff(np.searchsorted(stratum, runs[:, stratum])) != 1).sum(axis=1).max() <= 5
 
 
-def test_corrected_p_values_agree_with_the_naive_twin():
+@pytest.mark.parametrize("is_panel", [False, True])
+def test_corrected_p_values_agree_with_the_naive_twin(is_panel):
     gains = np.random.default_rng(0).integers(6, size=(51, 8)) * np.arange(8) / 100
     gains[0, 3] = 5
 
-    p_values = corrected_p_values(gains)
+    p_values = corrected_p_values(gains, is_panel)
 
-    assert p_values == pytest.approx(naive.corrected_p_values(gains))
+    assert p_values == pytest.approx(naive.corrected_p_values(gains, is_panel))
     assert p_values[[0, 3]] == pytest.approx([1, 1 / 51])
 
 
 def test_a_p_value_counts_run_zero_and_ties():
-    assert corrected_p_values(np.array([[0.1 + 0.2], [0.3], [0.5], [0.1], [0.2]])) == [3 / 5]
+    assert corrected_p_values(np.array([[0.1 + 0.2], [0.3], [0.5], [0.1], [0.2]]), False) == [3 / 5]

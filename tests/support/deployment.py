@@ -37,7 +37,8 @@ class Deployment:
         self.http.close()
         for process in self.processes:
             self.kill(process)
-        print(self.log[-20_000:])  # pytest shows it if the test failed.
+        if "PYTEST_CURRENT_TEST" in os.environ:
+            print(self.log[-20_000:])  # pytest shows it if the test failed.
 
     @property
     def log(self):

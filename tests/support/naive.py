@@ -17,10 +17,12 @@ def gain(x, y, s):
     return entropy(x, s) + entropy(y, s) - entropy(x, y, s) - entropy(s)
 
 
-def corrected_p_values(gains):
+def corrected_p_values(gains, is_panel):
     """A candidate whose gain never varies has p = 1, and takes no part."""
     varying = [j for j in range(gains.shape[1]) if len(set(gains[:, j])) > 1]
-    scores = dict(zip(varying, zscore(gains[:, varying] ** (1 / 3)).T, strict=True))
+    used = gains[:, varying]
+    scaled = zscore(used ** (1 / 3)) if is_panel else used / used.mean(axis=0)
+    scores = dict(zip(varying, scaled.T, strict=True))
     best = np.max(list(scores.values()), axis=0)
     return [
         np.mean(best >= scores[j][0] - 1e-9) if j in scores else 1 for j in range(gains.shape[1])

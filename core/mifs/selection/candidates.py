@@ -1,7 +1,8 @@
 """The features in groups, ready to be counted."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -29,35 +30,26 @@ class Candidates:
     """By feature and row."""
     tested_codes: Codes
     """The same, but for the edges of trending features."""
-
-    @cached_property
-    def scored(self) -> PackedFeatures:
-        return pack_features(self.codes)
-
-    @cached_property
-    def tested(self) -> PackedFeatures:
-        return pack_features(self.tested_codes) if self.trending.any() else self.scored
+    scored: PackedFeatures
+    tested: PackedFeatures
+    _joints: dict[tuple[int, ...], Integers] = field(default_factory=dict)
 
     def joint(self, picks: list[int]) -> Integers:
         """Each row's joint group of these features."""
-        return _joint(self.codes[picks])
+        joint = np.zeros(self.codes.shape[1], np.int64)
+        for count, pick in enumerate(picks, start=1):
+            known = self._joints.get(key := tuple(picks[:count]))
+            joint = self._joints[key] = join(joint, self.codes[pick]) if known is None else known
+        return joint
 
     def tested_joint(self, picks: list[int]) -> Integers:
         """With both groupings of a trending pick, so that its copy adds nothing in either."""
         trending = [pick for pick in picks if self.trending[pick]]
-        return _joint(np.vstack([self.codes[picks], self.tested_codes[trending]]))
-
-
-def _joint(codes: Codes) -> Integers:
-    joint = np.zeros(codes.shape[1], np.int64)
-    for feature in codes:
-        joint = join(joint, feature)
-    return joint
+        return reduce(join, self.tested_codes[trending], self.joint(picks))
 
 
 class _Feature(NamedTuple):
     edges: Floats
-    codes: Codes
     cramers_v: float
     recent_codes: Codes | None
 
@@ -67,49 +59,54 @@ def group_features(
 ) -> tuple[Candidates, Samples]:
     """The features that can be counted, and the samples without those that cannot."""
     names = list(samples.columns)
+    codes = np.empty((len(names), len(target)), np.uint8)
 
-    def group_batch(batch: slice) -> list[_Feature | SkipReason]:
-        return [_group(samples, name, target, grouping, mind_trends) for name in names[batch]]
+    def group(number: int) -> _Feature | SkipReason:
+        values, is_text = samples.feature(names[number]), names[number] in samples.categories
+        edges = category_edges(values) if is_text else grouping.edges(values)
+        if reason := _why_uncountable(values, edges, is_text):
+            return reason
+        codes[number] = assign_groups(values, edges)
+        recent_codes = None
+        if mind_trends and not is_text and is_trending(values, samples.timeline):
+            recent_codes = recent_groups(values, codes[number], samples.timeline)
+        return _Feature(edges, _cramers_v(codes[number], target), recent_codes)
 
-    parts = batches(len(names), _VALUES_PER_BATCH // len(target))
-    outcomes = [one for part in runtime.map("Grouping", group_batch, parts) for one in part]
-    left = samples.skip(
-        {n: one for n, one in zip(names, outcomes, strict=True) if isinstance(one, str)}
-    )
+    parts = [
+        range(len(names))[batch] for batch in batches(len(names), _VALUES_PER_BATCH // len(target))
+    ]
+    outcomes = list(chain(*runtime.map("Grouping", lambda part: list(map(group, part)), parts)))
+    skipped = {name: one for name, one in zip(names, outcomes, strict=True) if isinstance(one, str)}
+    left = samples.skip(skipped)
     _check_enough_is_left(left)
-
     features = [one for one in outcomes if isinstance(one, _Feature)]
-    trending = np.array([feature.recent_codes is not None for feature in features])
-    codes = tested_codes = np.stack([feature.codes for feature in features])
-    if trending.any():
-        tested_codes = np.stack(
-            [f.codes if f.recent_codes is None else f.recent_codes for f in features]
-        )
-    cramers_v = np.array([feature.cramers_v for feature in features])
-    edges = [feature.edges for feature in features]
-    return Candidates(list(left.columns), edges, cramers_v, trending, codes, tested_codes), left
+    usable = codes[[name not in skipped for name in names]] if skipped else codes
+    return _as_candidates(list(left.columns), features, usable, runtime), left
 
 
-def _group(
-    samples: Samples, name: str, target: Codes, grouping: Grouping, mind_trends: bool
-) -> _Feature | SkipReason:
-    values = samples.feature(name)
-    is_text = name in samples.categories
-    edges = category_edges(values) if is_text else grouping.edges(values)
+def _why_uncountable(values: Floats, edges: Floats, is_text: bool) -> SkipReason | None:
     if is_text and len(edges) >= min(MOST_GROUPS, max(len(values) // 2, 3)):
         return "too_many_levels"
-    if not len(edges):
-        gaps = np.isnan(values)
-        # One value and gaps is a flag: the gaps are its other group.
-        if gaps.all() or not gaps.any():
-            return "empty" if gaps.all() else "constant"
-    codes = assign_groups(values, edges)
-    recent_codes = None
-    is_slow = mind_trends and not is_text and is_trending(values, samples.timeline)
-    # Where each value has a group of its own, there are no edges to move.
-    if is_slow and len(category_edges(values)) > len(edges):
-        recent_codes = recent_groups(values, codes, samples.timeline)
-    return _Feature(edges, codes, _cramers_v(codes, target), recent_codes)
+    if len(edges):
+        return None
+    # One value and gaps is a flag: the gaps are its other group.
+    gaps = np.isnan(values)
+    return "empty" if gaps.all() else None if gaps.any() else "constant"
+
+
+def _as_candidates(
+    names: list[str], features: list[_Feature], codes: Codes, runtime: Runtime
+) -> Candidates:
+    trending = np.array([feature.recent_codes is not None for feature in features])
+    tested_codes = codes
+    scored = tested = pack_features(codes, runtime)
+    if trending.any():
+        tested_codes = codes.copy()
+        tested_codes[trending] = [f.recent_codes for f in features if f.recent_codes is not None]
+        tested = pack_features(tested_codes, runtime)
+    edges = [feature.edges for feature in features]
+    cramers_v = np.array([feature.cramers_v for feature in features])
+    return Candidates(names, edges, cramers_v, trending, codes, tested_codes, scored, tested)
 
 
 def _check_enough_is_left(samples: Samples) -> None:

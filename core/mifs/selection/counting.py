@@ -10,21 +10,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mifs.compiled import Codes, Flags, Floats, Integers, Rows, kernel
-from mifs.selection.lanes import (
-    LANE_BYTES,
-    LANES,
-    Lanes,
-    add_digits,
-    add_lanes,
-    load_lanes,
-    no_lanes,
-)
+from mifs.compiled import Codes, Flags, Floats, Integers, Rows, inner_kernel, kernel
+from mifs.runtime import Runtime
+from mifs.selection.lanes import WORDS_PER_ROW, Lanes, add_digits, add_lanes, load_lanes, no_lanes
+
+Bits = NDArray[np.unsignedinteger]
 
 GAIN_TOLERANCE = 1e-12
 """Gains closer than this are equal: the rest is rounding."""
 
+_MOST_LANES = 512
+_LANES_OF_A_NARROW_TILE = 128  # A quarter of the memory to read, for tables that need no more.
 _ROWS_PER_TALLY = 248  # Whole eights, and few enough for eight binary digits.
 _ROWS_PER_PACK = 512
 
@@ -48,7 +46,7 @@ class Cells(NamedTuple):
 class _Tile(NamedTuple):
     """Features that share one row of lanes. Those with the most groups come first."""
 
-    bits: Codes
+    bits: Bits
     widths: Integers
     """widths[g] features have a lane for group g. A last group needs none: it is what is left."""
 
@@ -81,44 +79,53 @@ def highest(gains: Floats, among: Flags) -> int:
     return int(np.argmax(among & (gains >= gains[among].max() - GAIN_TOLERANCE)))
 
 
-def pack_features(codes: Codes) -> PackedFeatures:
+def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeatures:
     """Pack a (features, rows) array of group numbers."""
     lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)
     order = waiting = np.argsort(-lanes, kind="stable")
-    tiles = []
+    features_by_tile = []
     while len(waiting):
-        fitting = np.searchsorted(np.cumsum(lanes[waiting]), LANES, side="right")
-        features, waiting = waiting[:fitting], waiting[fitting:]
+        fitting = np.searchsorted(np.cumsum(lanes[waiting]), _MOST_LANES, side="right")
+        features_by_tile.append(waiting[:fitting])
+        waiting = waiting[fitting:]
+
+    def pack_tile(features: Integers) -> _Tile:
         widths = (lanes[features] > np.arange(lanes[features[0]])[:, None]).sum(axis=1)
-        tiles.append(_Tile(_aligned_rows(codes.shape[1]), widths))
-        _pack(codes, features, widths, tiles[-1].bits)
+        word = np.uint16 if widths.sum() <= _LANES_OF_A_NARROW_TILE else np.uint64
+        bits = _aligned_rows(codes.shape[1], np.dtype(word))
+        _pack(codes, features, widths, bits.view(np.uint8))
+        return _Tile(bits, widths)
+
+    tiles = (runtime or Runtime()).map("Packing", pack_tile, features_by_tile)
     return PackedFeatures(tiles, np.argsort(order))
 
 
-def _aligned_rows(rows: int) -> Codes:
-    """Room for rows of lanes, each within one cache line."""
-    space = np.empty((rows + 1) * LANE_BYTES, np.uint8)
-    start = -space.ctypes.data % LANE_BYTES
-    return space[start : start + rows * LANE_BYTES].reshape(rows, LANE_BYTES)
+def _aligned_rows(rows: int, word: np.dtype[np.unsignedinteger]) -> Bits:
+    """Room for rows of lanes, none of which lies in two cache lines."""
+    size = WORDS_PER_ROW * word.itemsize
+    space = np.empty((rows + 1) * size, np.uint8)
+    start = -space.ctypes.data % size
+    return space[start : start + rows * size].view(word).reshape(rows, WORDS_PER_ROW)
 
 
 @kernel
 def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> None:
     # Bytes are built along the rows, where the loop is a vector one, and then transposed.
-    block = np.empty((LANE_BYTES, _ROWS_PER_PACK), np.uint8)
+    size = bits.shape[1]
+    block = np.empty((size, _ROWS_PER_PACK), np.uint8)
     for start in range(0, len(bits), _ROWS_PER_PACK):
         block[:] = 0
         lane = 0
         for group, width in enumerate(widths):
             for feature in features[:width]:
                 column = codes[feature, start : start + _ROWS_PER_PACK]
-                lane_bytes, bit = block[lane % LANE_BYTES], np.uint8(1 << (lane // LANE_BYTES))
+                lane_bytes, bit = block[lane % size], np.uint8(1 << (lane // size))
                 for row in range(len(column)):
                     lane_bytes[row] |= bit * (column[row] == np.uint8(group))
                 lane += 1
         packed = bits[start : start + _ROWS_PER_PACK]
         for row in range(len(packed)):
-            for byte in range(LANE_BYTES):
+            for byte in range(size):
                 packed[row, byte] = block[byte, row]
 
 
@@ -141,11 +148,11 @@ def _sort_into_cells(joint: Integers, targets: Codes | Integers, width: int) -> 
 
 
 @kernel
-def _tile_gains(bits: Codes, widths: Integers, cells: Cells, k_ln_k: Floats) -> Floats:
+def _tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> Floats:
     """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) − Σ f(n[s,x]) − Σ f(n[s,y]) + Σ f(n[s])."""
     features, lanes = widths[0], widths.sum()
     slots = lanes + features
-    in_cell = np.empty(slots + LANE_BYTES, np.uint32)
+    in_cell = np.empty(slots + _MOST_LANES // 8, np.uint32)
     in_group = np.zeros(slots, np.uint32)
     terms = np.empty(slots)
     gains = np.zeros((len(cells.rows), features))
@@ -183,15 +190,16 @@ def _tile_gains(bits: Codes, widths: Integers, cells: Cells, k_ln_k: Floats) -> 
     return gains
 
 
-@kernel
-def _count_lanes(bits: Codes, members: Rows, lanes: int, counts: Rows) -> None:
+@inner_kernel
+def _count_lanes(bits: Bits, members: Rows, lanes: int, counts: Rows) -> None:
     """counts[lane] = how many of the members have that lane set.
 
     The counts are kept in binary, one digit of all lanes in each variable. A tree of carry-save
     adders takes in eight rows for about the cost of loading them.
     """
-    counts[:] = 0
-    zero = no_lanes()
+    for lane in range(lanes):
+        counts[lane] = 0
+    zero, row_bytes = no_lanes(bits), WORDS_PER_ROW * bits.itemsize
     for start in range(0, len(members), _ROWS_PER_TALLY):
         rows = members[start : start + _ROWS_PER_TALLY]
         d1 = d2 = d4 = d8 = d16 = d32 = d64 = d128 = zero
@@ -206,19 +214,19 @@ def _count_lanes(bits: Codes, members: Rows, lanes: int, counts: Rows) -> None:
                 d2, carry_a = add_lanes(d2, carry_a, zero)
                 carry_b = zero
                 done += 1
-            d4, carry = add_lanes(d4, carry_a, carry_b)
+            d4, carry = add_lanes(carry_a, carry_b, d4)
             d8, carry = add_lanes(d8, carry, zero)
             d16, carry = add_lanes(d16, carry, zero)
             d32, carry = add_lanes(d32, carry, zero)
             d64, carry = add_lanes(d64, carry, zero)
             d128, carry = add_lanes(d128, carry, zero)
-        for bit in range((lanes + LANE_BYTES - 1) // LANE_BYTES):
+        for bit in range((lanes + row_bytes - 1) // row_bytes):
             add_digits(counts, (d1, d2, d4, d8, d16, d32, d64, d128), bit)
 
 
-@kernel
+@inner_kernel
 def _add_four_rows(
-    ones: Lanes, twos: Lanes, bits: Codes, rows: Rows, start: int
+    ones: Lanes, twos: Lanes, bits: Bits, rows: Rows, start: int
 ) -> tuple[Lanes, Lanes, Lanes]:
     """The new ones and twos, and the carry into the fours."""
     at = np.uint64(start)
@@ -226,17 +234,18 @@ def _add_four_rows(
     b = load_lanes(bits, rows[at + np.uint64(1)])
     c = load_lanes(bits, rows[at + np.uint64(2)])
     d = load_lanes(bits, rows[at + np.uint64(3)])
-    ones, carry_a = add_lanes(ones, a, b)
-    ones, carry_b = add_lanes(ones, c, d)
-    twos, carry = add_lanes(twos, carry_a, carry_b)
+    ones, carry_a = add_lanes(a, b, ones)
+    ones, carry_b = add_lanes(c, d, ones)
+    twos, carry = add_lanes(carry_a, carry_b, twos)
     return ones, twos, carry
 
 
-@kernel
+@inner_kernel
 def _count_last_groups(size: int, widths: Integers, lanes: int, counts: Rows) -> None:
     """After the lanes' counts, put each feature's count of the rows in none of its lanes."""
     last = counts[lanes : lanes + widths[0]]
-    last[:] = size
+    for feature in range(len(last)):
+        last[feature] = size
     start = 0
     for width in widths:
         counted = counts[start : start + width]
@@ -245,7 +254,7 @@ def _count_last_groups(size: int, widths: Integers, lanes: int, counts: Rows) ->
         start += width
 
 
-@kernel
+@inner_kernel
 def _add_terms(terms: Floats, k_ln_k: Floats, counts: Rows, sign: float) -> None:
     for slot in range(len(terms)):
         terms[slot] += sign * k_ln_k[counts[slot]]

@@ -1,5 +1,6 @@
 """Values into groups. Equal values always share a group, and gaps are a group of their own."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,7 +25,8 @@ class Grouping:
     def edges(self, values: Floats) -> Floats:
         """The lowest value of each group but the first."""
         ordered = np.sort(values)
-        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        if math.isnan(ordered[-1]):
+            ordered = ordered[: ordered.searchsorted(np.nan)]
         if not len(ordered):
             return ordered
         if self.kind == "tails":

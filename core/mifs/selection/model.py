@@ -74,5 +74,8 @@ def warm_up() -> None:
     rows = np.arange(24.0)
     series = pd.DataFrame({"Time": rows, "NAV": 2 + np.sin(rows), "slow": rows})
     ragged_panel = series.assign(Symbol=rows % 2)
-    for table, given in [(series, {}), (ragged_panel, {}), (series, {"permutation": "within"})]:
-        run(table, SelectionParameters.parse(given), Runtime())
+    wide = series.join(pd.DataFrame(np.sin(np.outer(rows, np.arange(1, 140)))))
+    within_tails = {"permutation": "within", "feature_grouping": "tails"}
+    for table, given in [(wide, {}), (ragged_panel, {}), (series, within_tails)]:
+        parameters = SelectionParameters.parse({"alpha": 1, "max_features": 2, **given})
+        run(table, parameters, Runtime())

@@ -70,7 +70,8 @@ def _test_pairs(
         first, second = pairs[block].T
         both = codes[first] + codes[second] * (codes[first].max(axis=1, keepdims=True) + 1)
         together = test.part(block, len(pairs)).gains(pack_features(both), joint, move, step, stage)
-        added = standardise(np.maximum(together - np.maximum(alone[:, first], alone[:, second]), 0))
+        stronger_half = np.maximum(alone[:, first], alone[:, second])
+        added = standardise(np.maximum(together - stronger_half, 0), test.is_panel)
         best_of_run = np.maximum(best_of_run, added.max(axis=1))
         scores[block], gains[block], chance_gains[block] = (
             added[0],

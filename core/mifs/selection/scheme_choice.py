@@ -60,7 +60,7 @@ def _features_have_memory(samples: Samples) -> bool:
         ranks = ranks_of(samples.feature(name))
         near, far = np.abs(ranks[1 : 1 - lag] - ranks[:-lag]), np.abs(ranks[lag:] - ranks[:-lag])
         is_nearer = (near < far).astype(np.int64) - (near > far)
-        scores[number] = is_nearer.sum() / np.sqrt(max(np.count_nonzero(is_nearer), 1))
+        scores[number] = is_nearer.sum() / np.sqrt(max(np.abs(is_nearer).sum(), 1))
     overall = scores.sum() / np.sqrt(max(len(scores), 1))
     return bool(overall > _SUSPICIOUS_Z or (scores > _SUSPICIOUS_Z_OF_ONE_IN_MANY).any())
 

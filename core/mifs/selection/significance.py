@@ -29,6 +29,10 @@ class PermutationTest:
     seed: int
     runtime: Runtime
 
+    @property
+    def is_panel(self) -> bool:
+        return self.mover.timeline.symbol_count > 1
+
     def evidence(
         self, features: PackedFeatures, tested: Flags, joint: Integers, step: int, stage: str
     ) -> Evidence:
@@ -45,7 +49,9 @@ class PermutationTest:
         first = by_move[0][1:]
         first *= chance_gains / np.maximum(first.mean(axis=0), GAIN_TOLERANCE)
         p_values = np.full(len(tested), np.nan)
-        p_values[tested] = np.max([corrected_p_values(g[:, tested]) for g in by_move], axis=0)
+        p_values[tested] = np.max(
+            [corrected_p_values(g[:, tested], self.is_panel) for g in by_move], axis=0
+        )
         return Evidence(p_values, chance_gains)
 
     def moves(self, features: PackedFeatures, tested: Flags, joint: Integers) -> list[Move]:
@@ -77,24 +83,28 @@ class PermutationTest:
         return replace(self, runtime=self.runtime.part(batch, count))
 
 
-def standardise(gains: Floats) -> Floats:
-    """T[r, j]: the cube root of each gain, as a z-score among the candidate's own runs.
+def standardise(gains: Floats, is_panel: bool) -> Floats:
+    """T[r, j]: each gain against the candidate's own runs, or -inf if there is no scale.
 
-    Slow features have large gains by chance, and in a panel some have a large gain that no run
-    changes. Unscaled, either would drown a real feature. The root makes chance gains, which are
-    like χ², nearly normal. A gain that never varies gets -inf.
+    Slow features have large gains by chance, and would otherwise drown a real fast one. In a panel,
+    part of a gain comes from fixed differences between symbols, and no run changes it. A ratio to
+    the mean would be diluted by that part; a z-score is not. The cube root makes χ² near normal.
     """
-    roots = np.cbrt(gains)
-    spread = roots.std(axis=0)
-    varies = spread > _ROUNDING
-    return np.where(varies, (roots - roots.mean(axis=0)) / np.where(varies, spread, 1), -np.inf)
+    if is_panel:
+        roots = np.cbrt(gains)
+        excess, scale = roots - roots.mean(axis=0), roots.std(axis=0)
+    else:
+        excess, scale = gains, gains.mean(axis=0)
+    scores = np.full_like(gains, -np.inf)
+    np.divide(excess, scale, out=scores, where=scale > _ROUNDING)
+    return scores
 
 
 def share_at_least(by_run: Floats, observed: Floats) -> Floats:
     return (len(by_run) - np.searchsorted(np.sort(by_run), observed - _ROUNDING)) / len(by_run)
 
 
-def corrected_p_values(gains: Floats) -> Floats:
+def corrected_p_values(gains: Floats, is_panel: bool) -> Floats:
     """The maximum over the candidates pays for having searched them all."""
-    scores = standardise(gains)
+    scores = standardise(gains, is_panel)
     return share_at_least(scores.max(axis=1), scores[0])

@@ -93,7 +93,7 @@ class Summary:
         )
         rows = list(zip(candidates.names, *(column.tolist() for column in columns), strict=True))
         keys = list(Candidate.model_fields)
-        order = np.argsort(-alone.round(12), kind="stable")
+        order = np.argsort(-alone.round(12), kind="stable").tolist()
         return [Candidate.model_validate(dict(zip(keys, rows[j], strict=True))) for j in order]
 
     @cached_property

@@ -24,29 +24,42 @@ def is_trending(values: Floats, timeline: Timeline) -> bool:
     return _share_trending(by_symbol, timeline.symbol_starts) >= 0.5
 
 
-def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes:
-    """Groups of the sizes that `codes` has, by a row's standing in the last fifth of the dates."""
+def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes | None:
+    """Groups of the sizes that `codes` has, by a row's standing in the last fifth of the dates.
+
+    None where each value has a group of its own, and so there are no edges to move.
+    """
     is_missing = np.isnan(values)
     ranks = np.where(is_missing, -1, ranks_of(values))
+    sizes = np.bincount(codes[~is_missing])
+    if ranks.max() < len(sizes):
+        return None
     window = max(timeline.date_count // _PERIODS, 2)
     standing = _recent_standing(ranks, starts_of(timeline.dates), window)
-    sizes = np.bincount(codes[~is_missing])
     return assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
 
 
 @kernel
 def _share_trending(by_symbol: Floats, symbol_starts: Integers) -> float:
-    finite = np.empty(len(by_symbol) + 1)
     trending = judged = 0
     for symbol in range(len(symbol_starts) - 1):
-        count = np.uint64(0)
-        for value in by_symbol[symbol_starts[symbol] : symbol_starts[symbol + 1]]:
-            finite[count] = value
-            count += np.uint64(np.isfinite(value))
-        if count:
+        values = by_symbol[symbol_starts[symbol] : symbol_starts[symbol + 1]]
+        finite = 0
+        for row in range(len(values)):
+            finite += np.isfinite(values[row])
+        if finite:
             judged += 1
-            trending += _trends(finite[:count])
+            trending += _trends(values) if finite == len(values) else _trends(_finite(values))
     return trending / max(judged, 1)
+
+
+@kernel
+def _finite(values: Floats) -> Floats:
+    kept, count = np.empty(len(values)), np.uint64(0)
+    for value in values:
+        kept[count] = value
+        count += np.uint64(np.isfinite(value))
+    return kept[:count]
 
 
 @summing_kernel
@@ -54,7 +67,8 @@ def _trends(values: Floats) -> bool:
     """Whether a series swings about its mean only a few times, or shifts between periods."""
     rows, mean = len(values), 0.0
     for row in range(rows):
-        mean += values[row] / rows
+        mean += values[row]
+    mean /= rows
     spread = between_periods = steps = 0.0
     for period in range(_PERIODS):
         part, total = values[period * rows // _PERIODS : (period + 1) * rows // _PERIODS], 0.0

@@ -13,6 +13,8 @@ from mifs.table.records import second_table
 from mifs.table.schema import FileReport
 from mifs.table.spelling import MISSING_NUMBER, SPREADSHEET_ERROR
 
+_TEXT_TYPES = {pa.string().id, pa.large_string().id, pa.dictionary(pa.int32(), pa.string()).id}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -33,9 +35,7 @@ class Table:
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
-    return bool(
-        column.type in (pa.string(), pa.large_string()) or pa.types.is_dictionary(column.type)
-    )
+    return column.type.id in _TEXT_TYPES
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,22 @@
 """A CSV file as a Table. Arrow parses it; the slow Python reader only explains faults."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from mifs.errors import InputError
 from mifs.limits import enforce, enforce_shape, past
-from mifs.runtime import Progress
+from mifs.runtime import Runtime
 from mifs.table.body import BLOCK_BYTES, Unwrapped
 from mifs.table.columns import Table, is_text
 from mifs.table.layout import Layout, find_encoding, find_layout, not_text
@@ -23,6 +24,7 @@ from mifs.table.records import Record, check_widths, read_records
 from mifs.table.roles import assign_roles
 from mifs.table.schema import DecimalMark, FileReport, TableParameters
 from mifs.table.spelling import MISSING_NUMBER, marks_that_fit
+from mifs.table.survey import Survey, survey_file
 
 _BLOCK_BYTES_PER_COLUMN = 4096  # A block holds a few hundred rows, however wide they are.
 _LONGEST_LINE = 64 << 20
@@ -30,11 +32,11 @@ _PLAIN_DIGITS = {"point": re.compile(r"[-+0-9eE. ]*"), "comma": re.compile(r"[-+
 _MISSING = {*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER), "NaN", "None", "Null", " ", "#DIV/0!"}
 
 
-def read_csv(file: Unwrapped, parameters: TableParameters, progress: Progress) -> Table:
-    survey = _survey(file.path)
+def read_csv(file: Unwrapped, parameters: TableParameters, runtime: Runtime) -> Table:
+    survey = survey_file(file.path)
     layout = find_layout(file.head, find_encoding(survey.unusual_text))
     enforce_shape(survey.lines - layout.lines_above_data, len(layout.names))
-    text = _TextFile(file.path, layout, survey)
+    text = _TextFile(file.path, layout, survey, runtime)
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
 
     roles = assign_roles(layout.names, parameters)
@@ -43,10 +45,9 @@ def read_csv(file: Unwrapped, parameters: TableParameters, progress: Progress) -
     keys = {layout.names[0], *roles.time, roles.symbol}
     numeric = [name for name in _plain_numbers(layout, decimal) if name not in keys]
     try:
-        parsed = text.parse(numeric, decimal, progress)
+        parsed = text.parse(numeric, decimal)
     except pa.ArrowInvalid:
-        # A cell further down is spelled another way.
-        parsed = text.parse_as_text(progress)
+        parsed = text.parse_as_text()  # A cell further down is spelled another way.
 
     columns = dict(zip(layout.names, parsed.table.columns, strict=True))
     texts = [column for column in columns.values() if is_text(column)]
@@ -64,26 +65,6 @@ def read_csv(file: Unwrapped, parameters: TableParameters, progress: Progress) -
         footer_lines=parsed.footer_lines,
     )
     return Table(columns, parsed.table.num_rows, report, text.locate)
-
-
-class _Survey(NamedTuple):
-    lines: int
-    has_quotes: bool
-    unusual_text: bytes
-    """The first block that is not plain ASCII, which shows the encoding."""
-
-
-def _survey(path: Path) -> _Survey:
-    """One quick pass, so that a file with too many rows is refused before any is in memory."""
-    lines, has_quotes, unusual_text = 0, False, b""
-    with path.open("rb") as file:
-        while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
-            line_end = ord("\n") if b"\n" in block else ord("\r")
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == line_end))
-            has_quotes = has_quotes or b'"' in block
-            if not unusual_text and not block.isascii():
-                unusual_text = block
-    return _Survey(lines, has_quotes, unusual_text)
 
 
 def _plain_numbers(layout: Layout, decimal: DecimalMark | None) -> Iterator[str]:
@@ -112,16 +93,36 @@ class _Parsed(NamedTuple):
 class _TextFile:
     path: Path
     layout: Layout
-    survey: _Survey
+    survey: Survey
+    runtime: Runtime
 
-    def parse(self, numeric: list[str], decimal: DecimalMark | None, progress: Progress) -> _Parsed:
-        layout = self.layout
-        odd_rows = _OddRows(layout.separator)
-        types = dict.fromkeys(layout.names, pa.string()) | dict.fromkeys(numeric, pa.float64())
+    def parse(self, numeric: list[str], decimal: DecimalMark | None) -> _Parsed:
+        names = self.layout.names
+        converting = pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()) | dict.fromkeys(numeric, pa.float64()),
+            null_values=_MISSING,
+            decimal_point="," if decimal == "comma" else ".",
+        )
+        # UTF-16 cannot be cut where a byte is a line end.
+        size = math.inf if self.layout.encoding == "utf-16" else self._block_bytes
+        parts = self.runtime.map(
+            "Reading the table", partial(self._parse_part, converting), self.survey.parts(size)
+        )
+        if any(part.footer_lines for part in parts[:-1]):
+            self.check()
+        footer_lines = sum(part.footer_lines for part in parts)
+        return _Parsed(pa.concat_tables(part.table for part in parts), footer_lines)
+
+    @property
+    def _block_bytes(self) -> int:
+        return max(2 * BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(self.layout.names))
+
+    def _parse_part(self, converting: pyarrow.csv.ConvertOptions, part: range) -> _Parsed:
+        layout, odd_rows = self.layout, _OddRows(self.layout.separator)
         reading = pyarrow.csv.ReadOptions(
             use_threads=False,
-            block_size=max(BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names)),
-            skip_rows=layout.lines_above_data,
+            block_size=2 * self._block_bytes,
+            skip_rows=0 if part.start else layout.lines_above_data,
             column_names=layout.names,
             encoding=layout.encoding,
         )
@@ -130,29 +131,16 @@ class _TextFile:
             newlines_in_values=self.survey.has_quotes,
             invalid_row_handler=odd_rows.judge,
         )
-        converting = pyarrow.csv.ConvertOptions(
-            column_types=types,
-            null_values=_MISSING,
-            decimal_point="," if decimal == "comma" else ".",
-        )
-        batches, rows = [], 0
-        with (
-            _decoding_faults(),
-            pa.OSFile(str(self.path)) as file,
-            pyarrow.csv.open_csv(file, reading, parsing, converting) as reader,
-        ):
-            for batch in reader:
-                batches.append(batch)
-                rows += batch.num_rows
-                progress("Reading the table", min(rows / max(self.survey.lines, 1), 1))
-            table = pa.Table.from_batches(batches, reader.schema)
-        if odd_rows.notes and odd_rows.rows_above_notes - layout.lines_above_data < rows:
+        with _decoding_faults(), pa.OSFile(str(self.path)) as file:
+            stream = file.get_stream(part.start, len(part))
+            table = pyarrow.csv.read_csv(stream, reading, parsing, converting)
+        if odd_rows.notes and odd_rows.rows_above_notes - reading.skip_rows < table.num_rows:
             self.check()
         return _Parsed(table, odd_rows.notes)
 
-    def parse_as_text(self, progress: Progress) -> _Parsed:
+    def parse_as_text(self) -> _Parsed:
         try:
-            return self.parse([], None, progress)
+            return self.parse([], None)
         except pa.ArrowInvalid as error:
             self.check()
             if "straddl" in str(error):  # Arrow's word for a row that is longer than a block.

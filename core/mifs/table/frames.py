@@ -17,6 +17,8 @@ from mifs.table.dates import kind_of_time
 from mifs.table.names import name_columns
 from mifs.table.schema import FileReport
 
+_FLOAT = np.dtype(np.float64)
+
 
 def read_frame(frame: pd.DataFrame) -> Table:
     enforce_shape(*frame.shape)
@@ -25,9 +27,10 @@ def read_frame(frame: pd.DataFrame) -> Table:
     names = name_columns([[str(name) for name in level.tolist()] for level in levels])
     # The columns keep their names, and a level that has the same name is numbered.
     index_names = name_columns([[*names, *(_text(level.name) for level in index)]])[len(names) :]
-    columns: list[pd.Index | pd.Series] = [*index, *(column for _, column in frame.items())]
+    numbered = frame.set_axis(range(len(names)), axis=1)  # Looking up names would take longer.
+    columns = [*map(_to_arrow, index), *(_to_arrow(column) for _, column in numbered.items())]
     return Table(
-        columns=dict(zip(index_names + names, map(_to_arrow, columns), strict=True)),
+        columns=dict(zip(index_names + names, columns, strict=True)),
         rows=len(frame),
         file=FileReport(format="dataframe"),
         locate=lambda row: f"row {row + 1}",
@@ -70,8 +73,8 @@ def _text(name: Hashable) -> str:
 
 def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
     """Numbers, dates and text keep their type. Anything else is read as it prints."""
-    if column.dtype == "float64":
-        return pa.chunked_array([column.to_numpy()])
+    if column.dtype is _FLOAT:
+        return pa.chunked_array([pa.array(column.values, pa.float64())])
     if isinstance(column.dtype, pd.PeriodDtype):
         column = pd.PeriodIndex(column).to_timestamp()
     try:

@@ -18,7 +18,9 @@ from mifs.table.spelling import is_value, prevailing_mark
 _SEPARATORS = ("\t", ";", "|", ",")  # A tie goes to the one that is least likely inside a cell.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _SAMPLE_RECORDS = 200
-_SAMPLE_CELLS = 1_000
+_SAMPLE_LENGTH = 50_000
+_FEWEST_RECORDS = 24
+_SAMPLE_CELLS = 300
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Layout:
     lines_above_data: int
     sample: list[Record]
     """The first records below the header."""
+    is_all_in_sample: bool
     decimal: DecimalMark | None
 
 
@@ -50,17 +53,16 @@ def not_text() -> InputError:
 
 
 def find_layout(head: Head, encoding: str) -> Layout:
-    text = head.content.decode(encoding, errors="replace").removeprefix("\ufeff")
-    if "\0" in text:
+    lines, is_all = _first_lines(head, encoding)
+    if any("\0" in line for line in lines):
         raise not_text()
-    lines = list(islice(io.StringIO(text, newline=""), 10 * _SAMPLE_RECORDS))
-    if not text.strip():
+    if not any(map(str.strip, lines)):
         raise InputError("The table is empty. Send a CSV file with a header and rows.")
 
     separator = max(_SEPARATORS, key=lambda separator: _evidence(lines, separator))
     records = _filled_records(lines, separator)
     enforce("max_columns", max((len(record.cells) for record in records[:1]), default=0))
-    if not (head.is_whole and len(lines) < 10 * _SAMPLE_RECORDS) and len(records) > 2:
+    if not is_all and len(records) > 2:
         records.pop()  # It may be cut short.
     if len(records) < 2:
         enforce("max_cell_length", max((len(c) for r in records for c in r.cells), default=0))
@@ -78,12 +80,26 @@ def find_layout(head: Head, encoding: str) -> Layout:
         )
     cells = (cell for record in body for cell in record.cells[1:] if "." in cell or "," in cell)
     decimal = prevailing_mark(islice(cells, _SAMPLE_CELLS))
-    return Layout(encoding, separator, names, header[0].line, header[-1].last_line, body, decimal)
+    return Layout(
+        encoding, separator, names, header[0].line, header[-1].last_line, body, is_all, decimal
+    )
+
+
+def _first_lines(head: Head, encoding: str) -> tuple[list[str], bool]:
+    """Enough lines to show the layout, and whether they are all that there are."""
+    text = io.TextIOWrapper(io.BytesIO(head.content), encoding, errors="replace", newline="")
+    lines: list[str] = []
+    length = filled = 0
+    for line in text:
+        lines.append(line if lines else line.removeprefix("\ufeff"))
+        length, filled = length + len(line), filled + (not line.isspace())
+        if filled >= _SAMPLE_RECORDS or (length > _SAMPLE_LENGTH and filled >= _FEWEST_RECORDS):
+            return lines, False
+    return lines, head.is_whole
 
 
 def _filled_records(lines: list[str], separator: str) -> list[Record]:
-    filled = (r for r in read_records(lines, separator) if any(map(str.strip, r.cells)))
-    return list(islice(filled, _SAMPLE_RECORDS))
+    return [record for record in read_records(lines, separator) if record.filled]
 
 
 def _evidence(lines: list[str], separator: str) -> tuple[int, int]:
@@ -91,7 +107,7 @@ def _evidence(lines: list[str], separator: str) -> tuple[int, int]:
 
     Decimal commas split the lines too, but into pieces like "5;9", which are no values.
     """
-    starts = (line[:1_000] for line in lines[:_SAMPLE_RECORDS] if separator in line)
+    starts = (line[:300] for line in lines if separator in line)
     records = (record for start in starts for record in read_records([start], separator))
     split = [record.cells for record in records if len(record.cells) > 1]
     return sum(is_value(cell) for cells in split for cell in cells[:3] if cell), len(split)

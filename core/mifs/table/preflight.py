@@ -16,7 +16,7 @@ def check_head(start: bytes, parameters: TableParameters) -> None:
     layout = find_layout(head, find_encoding(head.content))
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
     assign_roles(layout.names, parameters)
-    if head.is_whole and len(layout.sample) < FEWEST_ROWS:
+    if layout.is_all_in_sample and len(layout.sample) < FEWEST_ROWS:
         raise too_few_rows(len(layout.sample), read=len(layout.sample), dropped={})
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from mifs.errors import InputError
-from mifs.runtime import Progress
+from mifs.runtime import Runtime
 from mifs.table.body import unwrap
 from mifs.table.columns import Table
 from mifs.table.delimited import read_csv
@@ -19,14 +19,14 @@ Source = pd.DataFrame | str | os.PathLike[str]
 
 
 @contextmanager
-def open_table(source: Source, parameters: TableParameters, progress: Progress) -> Iterator[Table]:
+def open_table(source: Source, parameters: TableParameters, runtime: Runtime) -> Iterator[Table]:
     """The file stays at hand while the table is open, so that errors can name its lines."""
     if isinstance(source, pd.DataFrame):
         yield read_frame(source)
     elif isinstance(source, str | os.PathLike):
         with unwrap(Path(source).expanduser()) as file:
             is_parquet = file.head.is_parquet
-            yield read_parquet(file) if is_parquet else read_csv(file, parameters, progress)
+            yield read_parquet(file) if is_parquet else read_csv(file, parameters, runtime)
     else:
         raise InputError(
             f"The table is a {type(source).__name__}, but should be a pandas DataFrame or a path."

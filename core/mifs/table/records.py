@@ -2,20 +2,22 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from mifs.errors import InputError
 from mifs.limits import past
 from mifs.table.spelling import is_value
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True)
+class Record:
     line: int
     last_line: int
     cells: list[str]
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell.strip()]
 

@@ -44,8 +44,11 @@ class Samples:
     file: FileReport
 
     def feature(self, name: str) -> Floats:
-        """A new array in the timeline's order. Categories are numbered, and gaps are NaN."""
-        return to_floats(self.columns[name])[self.timeline.rows]
+        """In the timeline's order. Categories are numbered, and gaps are NaN."""
+        values, rows = to_floats(self.columns[name]), self.timeline.rows
+        values = values[: len(rows)] if self.timeline.is_as_read else values[rows]
+        values.flags.writeable = False  # It may be the caller's own memory.
+        return values
 
     def drop(self, rows: Flags, reason: DropReason) -> "Samples":
         if not rows.any():
@@ -80,7 +83,7 @@ class Samples:
 
 
 def read_samples(source: Source, parameters: TableParameters, runtime: Runtime) -> Samples:
-    with open_table(source, parameters, runtime.progress) as table:
+    with open_table(source, parameters, runtime) as table:
         row_numbers = row_number_columns(table)
         hints = find_hints(table, row_numbers)
         roles = assign_roles(list(table.columns), parameters, hints)

@@ -36,6 +36,11 @@ class Timeline:
         return stable_order(self.symbols)
 
     @cached_property
+    def is_as_read(self) -> bool:
+        """Whether these are simply the table's first rows."""
+        return bool((self.rows == np.arange(len(self.rows))).all())
+
+    @cached_property
     def symbol_starts(self) -> Integers:
         return starts_of(self.symbols)
 
