@@ -8,6 +8,8 @@ x-mifs: &mifs
     MIFS_DATABASE_URL: postgresql://mifs@postgres:5432/mifs
     MIFS_DATABASE_PASSWORD_FILE: /var/lib/mifs/secrets/database-password
     MIFS_BROKER_URL: redis://redis:6379/0
+  # Any other setting goes in this file, which need not exist.
+  env_file: [{ path: .env, required: false }]
   volumes:
     - secrets:/var/lib/mifs/secrets:ro
     - kernels:/var/cache/mifs
@@ -65,12 +67,20 @@ services:
       postgres: { condition: service_healthy }
     restart: "no"
 
+  # Makes and shows an API key on the first start.
+  key:
+    <<: *mifs
+    command: [mifs, keys, create, --if-first]
+    depends_on: *after-migration
+    restart: "no"
+
   api:
     <<: *mifs
     command: [mifs, api, --host, 0.0.0.0, --port, "8000"]
     ports:
       - 127.0.0.1:${MIFS_PORT:-8000}:8000
-    depends_on: *after-migration
+    depends_on:
+      key: { condition: service_completed_successfully }
     healthcheck:
       test:
         - CMD

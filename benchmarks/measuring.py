@@ -1,5 +1,6 @@
 """What the benchmarks share: a clock, test tables, and Markdown output."""
 
+import sys
 import time
 
 import numpy as np
@@ -34,3 +35,10 @@ def print_table(header, rows):
     print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def run_parts(*parts):
+    """Those named on the command line, or all."""
+    by_name = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()

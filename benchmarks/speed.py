@@ -7,7 +7,6 @@ Needs Rscript with praznik on the PATH (conda-forge: r-praznik), and curl.
 
 import json
 import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 import mifs
-from benchmarks.measuring import best_time, planted_table, print_table
+from benchmarks.measuring import best_time, planted_table, print_table, run_parts
 from benchmarks.scenarios import autoregressive
 from tests.support.data import EXAMPLE
 from tests.support.deployment import MIFS, Deployment, family
@@ -183,9 +182,5 @@ def interfaces():
     print(f"\n`mifs --help`: {milliseconds(seconds)}")
 
 
-PARTS = [peer, plain_loop, variants, growth, threads, interfaces]
-
 if __name__ == "__main__":
-    for part in PARTS:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part()
+    run_parts(peer, plain_loop, variants, growth, threads, interfaces)

@@ -1,22 +1,61 @@
-"""Who may use the API."""
+"""Who may use the API. A route needs an owner unless it is marked public."""
 
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, current_app, g, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
 
-from mifs.errors import quote
+from mifs.jobs.keys import FIRST_OWNER
 from mifs_api.context import context
 
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+View = TypeVar("View", bound=Callable[..., Any])
 
 blueprint = Blueprint("access", __name__)
+_public_views: set[Callable[..., Any]] = set()
+
+
+def public(view: View) -> View:
+    """For a route that shows nothing of anyone's."""
+    _public_views.add(view)
+    return view
+
+
+def owner() -> int:
+    return int(g.owner)
 
 
 @blueprint.before_app_request
+def _identify() -> None:
+    if request.endpoint is None or current_app.view_functions[request.endpoint] in _public_views:
+        return
+    keys, given = context().service.keys, request.authorization
+    if given and given.type == "bearer" and (known := keys.owner_of(given.token or "")):
+        g.owner = known
+    elif keys.are_required():
+        raise Unauthorized(
+            "Send a valid API key as `Authorization: Bearer KEY`.",
+            www_authenticate=WWWAuthenticate("bearer"),
+        )
+    else:
+        _refuse_other_sites()
+        g.owner = FIRST_OWNER
+
+
 def _refuse_other_sites() -> None:
     """A web page elsewhere can make a browser post here, or point its own name at this address."""
-    trusted = context().service.settings.trusted_hosts.lower().replace(",", " ").split()
-    if urlsplit(f"//{request.host}").hostname not in (*_LOOPBACK_NAMES, *trusted):
-        abort(403, f"The host {quote(request.host)} is not trusted. Add it to MIFS_TRUSTED_HOSTS.")
+    if not _is_loopback(request.host):
+        abort(403, "Without API keys, only localhost is served. Make a key: mifs keys create")
     if request.origin and request.origin.partition("://")[2] != request.host:
         abort(403, "Web pages of other sites may not use this API.")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        return name == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False

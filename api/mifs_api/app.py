@@ -4,19 +4,20 @@ from flask import Flask
 from werkzeug.routing import BaseConverter
 
 from mifs.jobs.service import Service
-from mifs_api import access, jobs, openapi, operations, problems
+from mifs_api import access, datasets, jobs, openapi, operations, problems, tracing
 from mifs_api.context import Context
+from mifs_api.incoming import ID
 from mifs_api.waiting import Watcher
 
 
 class _Id(BaseConverter):
-    regex = "[0-9a-f]{32}"
+    regex = ID
 
 
 def create_app(service: Service) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.url_map.converters["id"] = _Id
     app.extensions["mifs"] = Context(service, Watcher(service.jobs))
-    for part in (problems, access, jobs, operations, openapi):
+    for part in (problems, tracing, access, jobs, datasets, operations, openapi):
         app.register_blueprint(part.blueprint)
     return app

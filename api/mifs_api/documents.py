@@ -1,4 +1,4 @@
-"""A job as the API shows it."""
+"""Jobs and datasets as the API shows them."""
 
 import json
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from flask import Response, url_for
 from pydantic import BaseModel
 
-from mifs.jobs.schema import UNFINISHED, Job
+from mifs.jobs.schema import UNFINISHED, Dataset, Job
 from mifs.results import Document
 from mifs_api.context import context
 
@@ -14,6 +14,7 @@ from mifs_api.context import context
 class Links(Document):
     self: str
     result: str
+    cancel: str
 
 
 class JobDocument(Job):
@@ -22,17 +23,33 @@ class JobDocument(Job):
     """The model's result, once the job has succeeded."""
 
 
+class JobPage(Document):
+    jobs: list[JobDocument]
+    next: str | None
+    """The URL of the next page."""
+
+
+class Datasets(Document):
+    datasets: list[Dataset]
+
+
+def document_of(job: Job, result: str | None = None) -> JobDocument:
+    routes = {"self": "show", "result": "result", "cancel": "cancel"}
+    links = Links(**{name: url_for(f"jobs.{view}", job_id=job.id) for name, view in routes.items()})
+    return JobDocument(**dict(job), links=links, result=json.loads(result) if result else None)
+
+
 def answer(document: BaseModel, status: int = 200) -> Response:
     return Response(document.model_dump_json() + "\n", status, mimetype="application/json")
 
 
 def answer_job(job: Job, status: int = 200) -> Response:
-    result = context().service.jobs.result(job.id) if job.status == "succeeded" else None
-    links = Links(
-        self=url_for("jobs.show", job_id=job.id), result=url_for("jobs.result", job_id=job.id)
+    return with_retry_hint(
+        answer(document_of(job, context().service.jobs.result(job)), status), job
     )
-    document = JobDocument(**dict(job), links=links, result=result and json.loads(result))
-    response = answer(document, status)
+
+
+def with_retry_hint(response: Response, job: Job) -> Response:
     if job.status in UNFINISHED:
         response.headers["Retry-After"] = "1"
     return response

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO, NamedTuple
+from typing import IO, Annotated, NamedTuple
 
 from flask import abort, request
 from pydantic import Field
 
+from mifs.jobs.schema import Status
 from mifs.jobs.uploads import CHUNK_BYTES
-from mifs.parameters import Parameters, fold
+from mifs.parameters import AnyCase, Parameters, fold
 from mifs.table.body import HEAD_BYTES
 
+ID = "[0-9a-f]{32}"
 LONGEST_WAIT = 300
 
 
@@ -24,6 +26,20 @@ class Waiting(Parameters):
         preferred = re.search(r"\bwait\s*=\s*(\d{1,9})", request.headers.get("Prefer", ""), re.I)
         asked = self.wait if self.wait is not None else int(preferred[1]) if preferred else 0
         return min(asked, LONGEST_WAIT)
+
+
+class Submitting(Waiting):
+    dataset: str | None = Field(None, pattern=f"^{ID}$")
+    """The id of a stored dataset, in place of a body."""
+
+
+class Listing(Parameters):
+    status: Annotated[Status | None, AnyCase] = None
+    """Only jobs with this status."""
+    limit: int = Field(50, ge=1, le=500)
+    """The most jobs on a page."""
+    before: int | None = Field(None, ge=1, lt=2**31)
+    """Where a page starts. Follow `Next` to get it."""
 
 
 class Body(NamedTuple):
@@ -43,6 +59,13 @@ def split_query(own: type[Parameters]) -> tuple[list[tuple[str, str]], list[tupl
     names = set(map(fold, own.model_fields))
     pairs = query()
     return [p for p in pairs if fold(p[0]) in names], [p for p in pairs if fold(p[0]) not in names]
+
+
+def idempotency_key() -> str | None:
+    key = request.headers.get("Idempotency-Key")
+    if key and not re.fullmatch("[ -~]{1,255}", key):
+        abort(400, "Idempotency-Key should be at most 255 printable ASCII characters.")
+    return key or None
 
 
 def read_body() -> Body:

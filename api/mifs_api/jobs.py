@@ -1,17 +1,29 @@
-"""Submit a job, and follow it."""
+"""Submit a job, follow it, and end it."""
 
 from contextlib import suppress
 
 from flask import Blueprint, Response, abort, request, url_for
+from structlog.contextvars import bind_contextvars
 
 from mifs.errors import ParameterError
 from mifs.jobs.database import OUTAGES
+from mifs.jobs.records import Order
 from mifs.jobs.schema import UNFINISHED, Job, Problem
-from mifs.models import model_named
+from mifs.models import MODELS, Model, model_named
 from mifs.table.preflight import check_head
+from mifs.table.schema import TableParameters
+from mifs_api.access import owner
 from mifs_api.context import context
-from mifs_api.documents import answer_job
-from mifs_api.incoming import Waiting, query, read_body, split_query
+from mifs_api.documents import JobPage, answer, answer_job, document_of, with_retry_hint
+from mifs_api.incoming import (
+    Listing,
+    Submitting,
+    Waiting,
+    idempotency_key,
+    query,
+    read_body,
+    split_query,
+)
 from mifs_api.problems import answer_problem
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/models/v1")
@@ -23,52 +35,84 @@ def submit(name: str) -> Response:
         model = model_named(name)
     except ParameterError as unknown:
         abort(404, str(unknown))
-    own, others = split_query(Waiting)
-    waiting, parameters = Waiting.parse(own), model.parameters.parse(others)
-    body = read_body()
-    check_head(body.head, parameters)
-    job = context().service.submit(model.name, parameters, body.chunks)
+    own, others = split_query(Submitting)
+    options = Submitting.parse(own)
+    job = accept(model, model.parameters.parse(others), options.dataset)
 
     response = answer_job(job, 202)
     # The job is accepted now, so an outage must not hide its id.
     with suppress(*OUTAGES):
-        if waiting.seconds:
-            job = _find(job.id, waiting.seconds)
+        if options.seconds:
+            job = find(job.id, options.seconds)
             response = answer_job(job, 202) if job.status in UNFINISHED else _answer_outcome(job)
     response.headers["Location"] = url_for(".show", job_id=job.id)
     return response
 
 
+@blueprint.get("/jobs")
+def index() -> Response:
+    asked = Listing.parse(query())
+    jobs, before = context().service.jobs.page(owner(), asked.status, asked.before, asked.limit)
+    onward = url_for(".index", status=asked.status, limit=asked.limit, before=before)
+    return answer(JobPage(jobs=list(map(document_of, jobs)), next=onward if before else None))
+
+
 @blueprint.get("/jobs/<id:job_id>")
 def show(job_id: str) -> Response:
-    return answer_job(_find(job_id, Waiting.parse(query()).seconds))
+    return answer_job(find(job_id, Waiting.parse(query()).seconds))
 
 
 @blueprint.get("/jobs/<id:job_id>/result")
 def result(job_id: str) -> Response:
-    return _answer_outcome(_find(job_id, Waiting.parse(query()).seconds))
+    return _answer_outcome(find(job_id, Waiting.parse(query()).seconds))
 
 
-def _find(job_id: str, wait: float = 0) -> Job:
-    job = context().service.jobs.get(job_id)
-    if job is None:
-        abort(404, f"There is no job {job_id}.")
+@blueprint.post("/jobs/<id:job_id>/cancel")
+def cancel(job_id: str) -> Response:
+    context().service.transitions.cancel(find(job_id).id)
+    job = find(job_id)
+    if job.status != "cancelled":
+        abort(409, f"The job has {job.status} already.")
+    return answer_job(job)
+
+
+@blueprint.delete("/jobs/<id:job_id>")
+def delete(job_id: str) -> Response:
+    context().service.jobs.delete(owner(), job_id)
+    return Response(status=204)
+
+
+def accept(model: Model, parameters: TableParameters, dataset: str | None = None) -> Job:
+    """Check the head of the request's table, or of the dataset, and store the job."""
+    service, body = context().service, read_body()
+    if dataset and body.head:
+        abort(400, "The request has both a dataset and a body. Send one of them.")
+    head = (
+        next(service.uploads.read(service.uploads.dataset(owner(), dataset).id), b"")
+        if dataset
+        else body.head
+    )
+    check_head(head, parameters)
+    order = Order(owner(), model.name, parameters.to_dict(), idempotency_key())
+    job = service.submit(order, dataset or body.chunks)
+    bind_contextvars(job_id=job.id)
+    return job
+
+
+def find(job_id: str, wait: float = 0) -> Job:
+    job = context().service.jobs.get(owner(), job_id)
     if wait and job.status in UNFINISHED:
         context().watcher.wait(job_id, wait)
-        return _find(job_id)
+        return find(job_id)
     return job
 
 
 def _answer_outcome(job: Job) -> Response:
-    if job.error:
-        return answer_problem(job.error)
-    document = context().service.jobs.result(job.id)
+    document = context().service.jobs.result(job)
     if document is None:
-        response = answer_problem(Problem.of(409, f"The job is {job.status}, and has no result."))
-        if job.status in UNFINISHED:
-            response.headers["Retry-After"] = "1"
-        return response
+        problem = job.error or Problem.of(409, f"The job is {job.status}, and has no result.")
+        return with_retry_hint(answer_problem(problem), job)
     if request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv":
-        table = model_named(job.model).result.model_validate_json(document).to_csv()
+        table = MODELS[job.model].result.model_validate_json(document).to_csv()
         return Response(table, mimetype="text/csv", headers={"Vary": "Accept"})
     return Response(document + "\n", mimetype="application/json", headers={"Vary": "Accept"})

@@ -8,11 +8,12 @@ from flask import Blueprint
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from mifs.jobs.schema import Problem
+from mifs.jobs.schema import Dataset, Problem
 from mifs.models import MODELS, Model
 from mifs.parameters import Parameters
-from mifs_api.documents import JobDocument
-from mifs_api.incoming import Waiting
+from mifs_api.access import public
+from mifs_api.documents import Datasets, JobDocument, JobPage
+from mifs_api.incoming import ID, Listing, Submitting, Waiting
 from mifs_api.problems import PROBLEM_TYPE
 
 Json = dict[str, Any]
@@ -22,9 +23,15 @@ blueprint = Blueprint("openapi", __name__)
 _SCHEMA_PATH = "#/components/schemas/{model}"
 _TEXT = {"type": "string"}
 _FILE = {"type": "string", "format": "binary"}
-_JOB_ID = {"name": "id", "in": "path", "required": True, "schema": _TEXT}
+_ID = {"name": "id", "in": "path", "required": True, "schema": _TEXT | {"pattern": f"^{ID}$"}}
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "The same request with the same key gives the same job.",
+    "schema": _TEXT,
+}
+_DELETED = {"204": {"description": "Deleted"}}
 _TABLE = {
-    "required": True,
     "description": "The table: CSV or Parquet, with or without gzip.",
     "content": {
         "text/csv": {"schema": _TEXT},
@@ -38,36 +45,29 @@ _TABLE = {
 
 
 @blueprint.get("/openapi.json")
+@public
 @cache
 def document() -> Json:
     results = [model.result for model in MODELS.values()]
-    shown: list[type[BaseModel]] = [JobDocument, Problem, *results]
+    shown: list[type[BaseModel]] = [JobDocument, JobPage, Dataset, Datasets, Problem, *results]
     _, schemas = models_json_schema(
         [(s, "serialization") for s in shown], ref_template=_SCHEMA_PATH
     )
-    waiting = [_JOB_ID, *_query(Waiting)]
-    any_result = {"anyOf": [_reference(result) for result in results]}
-    status = {"200": _json("Yes", {"type": "object", "properties": {"Status": _TEXT}})}
     paths = {
         **{f"/models/v1/{name}": {"post": _submission(model)} for name, model in MODELS.items()},
-        "/models/v1/jobs/{id}": {
-            "get": _operation(
-                "Poll a job", {"200": _json("The job", _reference(JobDocument))}, waiting
-            )
-        },
-        "/models/v1/jobs/{id}/result": {
-            "get": _operation(
-                "Get a result; 409 until there is one", {"200": _result(any_result)}, waiting
-            )
-        },
-        "/healthz": {"get": _operation("Is the process alive?", status)},
-        "/readyz": {"get": _operation("Can it accept jobs?", status)},
+        **_job_paths({"anyOf": [_reference(result) for result in results]}),
+        **_dataset_paths(),
+        **_operations_paths(),
     }
     return {
         "openapi": "3.1.0",
         "info": {"title": "MIFS", "version": version("mifs")},
         "paths": paths,
-        "components": {"schemas": schemas["$defs"]},
+        "components": {
+            "schemas": schemas["$defs"],
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+        },
+        "security": [{"key": []}, {}],
     }
 
 
@@ -76,8 +76,51 @@ def _submission(model: Model) -> Json:
         "200": _result(_reference(model.result)),
         "202": _json("Accepted. Poll the URL in Location.", _reference(JobDocument)),
     }
-    parameters = [*_query(model.parameters), *_query(Waiting)]
+    parameters = [*_query(model.parameters), *_query(Submitting), _IDEMPOTENCY_KEY]
     return _operation(model.summary, answers, parameters) | {"requestBody": _TABLE}
+
+
+def _job_paths(any_result: Json) -> Json:
+    job, waiting = {"200": _json("The job", _reference(JobDocument))}, [_ID, *_query(Waiting)]
+    page = {"200": _json("Newest first, without their results", _reference(JobPage))}
+    result = {"200": _result(any_result)}
+    return {
+        "/models/v1/jobs": {"get": _operation("List jobs", page, _query(Listing))},
+        "/models/v1/jobs/{id}": {
+            "get": _operation("Poll a job", job, waiting),
+            "delete": _operation("Delete a job, and stop it if it runs", _DELETED, [_ID]),
+        },
+        "/models/v1/jobs/{id}/result": {"get": _operation("Get a job's result", result, waiting)},
+        "/models/v1/jobs/{id}/cancel": {"post": _operation("Cancel a job", job, [_ID])},
+    }
+
+
+def _dataset_paths() -> Json:
+    dataset = _json("The dataset", _reference(Dataset))
+    return {
+        "/models/v1/datasets": {
+            "post": _operation("Store a table", {"201": dataset}) | {"requestBody": _TABLE},
+            "get": _operation(
+                "List datasets", {"200": _json("Newest first", _reference(Datasets))}
+            ),
+        },
+        "/models/v1/datasets/{id}": {
+            "get": _operation("Describe a dataset", {"200": dataset}, [_ID]),
+            "delete": _operation("Delete a dataset", _DELETED, [_ID]),
+        },
+    }
+
+
+def _operations_paths() -> Json:
+    status = {"200": _json("Yes", {"type": "object", "properties": {"Status": _TEXT}})}
+    metrics = {
+        "200": {"description": "For Prometheus", "content": {"text/plain": {"schema": _TEXT}}}
+    }
+    return {
+        "/healthz": {"get": _operation("Is the process alive?", status) | {"security": []}},
+        "/readyz": {"get": _operation("Can it accept jobs?", status) | {"security": []}},
+        "/metrics": {"get": _operation("Get the metrics", metrics)},
+    }
 
 
 def _operation(summary: str, answers: Json, parameters: list[Json] | None = None) -> Json:

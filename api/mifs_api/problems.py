@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException
 
 from mifs.errors import InputError
 from mifs.jobs.database import OUTAGES
+from mifs.jobs.refusals import QuotaError
 from mifs.jobs.schema import Problem
 
 PROBLEM_TYPE = "application/problem+json"
@@ -21,7 +22,10 @@ def answer_problem(problem: Problem) -> Response:
 
 @blueprint.app_errorhandler(InputError)
 def _bad_input(error: InputError) -> Response:
-    return answer_problem(Problem.of(error.http_status, str(error)))
+    response = answer_problem(Problem.of(error.http_status, str(error)))
+    if isinstance(error, QuotaError):
+        response.headers["Retry-After"] = "10"
+    return response
 
 
 @blueprint.app_errorhandler(HTTPException)

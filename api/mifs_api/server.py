@@ -1,6 +1,7 @@
 """The HTTP server, waitress."""
 
 import socket
+from ipaddress import ip_address
 
 from flask import Flask
 from waitress import create_server
@@ -18,11 +19,17 @@ _THREADS = MOST_WAITERS + 32  # Long polls never take them all.
 _FORM_OVERHEAD = 1 << 16
 
 
-def listen(app: Flask, host: str, port: int) -> BaseWSGIServer:
+def listen(app: Flask, host: str, port: int, has_keys: bool) -> BaseWSGIServer:
     """Bind the address. Requests are answered once the server runs."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
+        address = socket.getaddrinfo(host or None, port, family, flags=socket.AI_PASSIVE)[0][4]
+        if not has_keys and not ip_address(address[0]).is_loopback:
+            raise SettingsError(
+                f"Without API keys, anyone who reaches {host} could use MIFS, so it runs on "
+                "loopback only. First make a key: mifs keys create"
+            )
+        listener = socket.create_server(address, family=family, backlog=1024)
     except OSError as error:
         raise SettingsError(
             f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port."

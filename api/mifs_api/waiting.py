@@ -4,15 +4,14 @@ import time
 from contextlib import suppress
 from threading import Event, Lock, Thread
 
-from mifs.jobs.database import OUTAGES
-from mifs.jobs.store import JobStore
+from mifs.jobs.records import JobRecords
 
 MOST_WAITERS = 256
 _POLL_SECONDS = 0.02
 
 
 class Watcher:
-    def __init__(self, jobs: JobStore) -> None:
+    def __init__(self, jobs: JobRecords) -> None:
         self._jobs = jobs
         self._waiters: dict[Event, str] = {}
         self._is_watching = False
@@ -34,7 +33,7 @@ class Watcher:
 
     def _watch(self) -> None:
         while waiters := self._waiters_or_stop():
-            with suppress(*OUTAGES):
+            with suppress(Exception):  # Each waiter meets the error itself when its time is up.
                 unfinished = self._jobs.unfinished_among(list(set(waiters.values())))
                 for ended, job_id in waiters.items():
                     if job_id not in unfinished:

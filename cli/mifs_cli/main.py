@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mifs.errors import InputError, SettingsError
-from mifs_cli import run, serving
+from mifs_cli import keys, run, serving
 
 BAD_INPUT = 2
 
@@ -21,7 +21,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run.run, serving.serve, serving.api, serving.worker, serving.migrate],
+    commands=[run.run, serving.serve, serving.api, serving.worker, serving.migrate, keys.keys],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="mifs")

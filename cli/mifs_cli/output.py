@@ -26,6 +26,9 @@ def print_table(rows: Sequence[dict[str, object]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    if not rows:
+        click.echo("There are none.")
+        return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, value in rows[0].items():
         table.add_column(

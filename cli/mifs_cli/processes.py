@@ -1,9 +1,9 @@
 """Puts the parts of the service together."""
 
-import logging
 import signal
 from contextlib import ExitStack
 from threading import Event, Thread
+from typing import Literal
 
 import click
 
@@ -15,20 +15,21 @@ from mifs.jobs.settings import Settings
 from mifs.limits import limits
 from mifs_api.app import create_app
 from mifs_api.server import listen
+from mifs_cli.logs import set_up_logging
 from mifs_cli.supervision import supervised_worker
 from mifs_worker.reconciler import Reconciler
 
 
-def open_service(migrate: bool = False) -> Service:
+def open_service(migrate: Literal["never", "always", "if embedded"] = "never") -> Service:
     """Check the settings and the schema, so that a wrong one stops the process at its start."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     settings = Settings.load()
     limits()
+    set_up_logging(settings.log_level)
     service = Service(settings)
     try:
         if not settings.database_url:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if migrate:
+        if migrate == "always" or (migrate == "if embedded" and not settings.database_url):
             mifs_migrations.upgrade(service.engine)
             service.queue.create()
         mifs_migrations.require_current(service.engine)
@@ -40,7 +41,7 @@ def open_service(migrate: bool = False) -> Service:
 
 def run_api(service: Service, host: str, port: int, with_worker: bool) -> None:
     """Serve until SIGINT or SIGTERM."""
-    server = listen(create_app(service), host, port)
+    server = listen(create_app(service), host, port, service.keys.are_required())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     stop = Event()
     with ExitStack() as parts:

@@ -1,29 +1,30 @@
 """The commands that run the service."""
 
 import os
-from pathlib import Path
 
 import click
 
 _host = click.option("--host", default="127.0.0.1", show_default=True)
 _port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, resolve_path=True),
+    # Through the environment, so that the worker of `mifs serve` gets it too.
+    callback=lambda _context, _option, path: path and os.environ.update(MIFS_DATA_DIR=path),
+    expose_value=False,
+    help="Where jobs are kept.  [default: the user's data folder]",
+)
 
 
 @click.command()
 @_host
 @_port
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Where jobs are kept.  [default: the user's data folder]",
-)
-def serve(host: str, port: int, data_dir: Path | None) -> None:
+@data_dir_option
+def serve(host: str, port: int) -> None:
     """Migrate, then run the API, the reconciler and a worker."""
     from mifs_cli import processes
 
-    if data_dir:
-        os.environ["MIFS_DATA_DIR"] = str(data_dir)
-    processes.run_api(processes.open_service(migrate=True), host, port, with_worker=True)
+    processes.run_api(processes.open_service(migrate="always"), host, port, with_worker=True)
 
 
 @click.command()
@@ -53,5 +54,5 @@ def migrate() -> None:
     """Create the database's tables, or bring them up to date."""
     from mifs_cli import processes
 
-    processes.open_service(migrate=True)
+    processes.open_service(migrate="always")
     click.echo("The database is up to date.")

@@ -81,9 +81,13 @@ def test_the_commands_run_a_job_and_pass_their_health_checks(services, tmp_path,
     start("redis", [*services["redis"]["command"], "--bind", "127.0.0.1"])
     until(lambda: is_healthy("postgres") and is_healthy("redis"))
     assert start("migrate").wait() == 0
+    assert start("key").wait() == start("key").wait() == 0
+    (key,) = re.findall(r"^mifs_\w+$", deployment.log, re.MULTILINE)
     assert not is_healthy("worker")
     for name in ("api", "worker", "worker"):
         start(name)
     until(lambda: is_healthy("api") and is_healthy("worker"))
 
+    assert deployment.submit().status_code == 401
+    deployment.http.headers["Authorization"] = f"Bearer {key}"
     assert deployment.submit(wait=60).json()["Features"][0]["Feature"] == "momentum"

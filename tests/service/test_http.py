@@ -9,7 +9,7 @@ import pytest
 from openapi_spec_validator import validate
 
 import mifs
-from tests.support.data import EXAMPLE, example, panel
+from tests.support.data import BRIEF, EXAMPLE, example, panel
 from tests.support.servers import until
 
 CSV = EXAMPLE.read_text()
@@ -62,9 +62,11 @@ def test_a_table_of_several_chunks_arrives_whole(server):
 
 
 def test_a_poller_sees_progress_and_no_result_until_the_end(server):
-    job_id = server.submit(permutations=100_000, alpha=1, maxFeatures=7).json()["Id"]
+    job_id = server.submit(**BRIEF).json()["Id"]
 
-    assert 0 <= server.when_testing(job_id)["Progress"]["Fraction"] <= 1
+    progress = server.when_testing(job_id)["Progress"]
+    assert 0 <= progress["Fraction"] <= 1
+    until(lambda: server.job(job_id)["Progress"]["SecondsLeft"] is not None)
     assert server.http.get(f"/models/v1/jobs/{job_id}/result").status_code == 409
     assert server.job(job_id, wait=0.01)["Status"] == "running"
     assert server.job(job_id, wait=100)["Status"] == "succeeded"

@@ -9,6 +9,8 @@ ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "strategy.csv"
 SLOW = {"permutations": 100_000, "alpha": 1, "maxFeatures": 12, "featureBinsOrTails": 5}
 """Parameters that keep a worker busy with the example for far longer than any test."""
+BRIEF = {"permutations": 100_000, "alpha": 1, "maxFeatures": 7}
+"""Parameters that keep it busy for a few seconds."""
 
 
 def example():

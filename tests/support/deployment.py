@@ -2,13 +2,15 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import httpx
 import psutil
+from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
 from mifs.jobs.database import connect
@@ -64,16 +66,16 @@ class Deployment:
         assert done.returncode == 0 or not check, done.stderr
         return done
 
-    def start_api(self, command="api"):
-        process = self.spawn([self.program, command, "--port", str(self.port)])
+    def start_api(self, command="api", under=()):
+        process = self.spawn([*under, self.program, command, "--port", str(self.port)])
         self.wait_for_api()
         return process
 
     def wait_for_api(self):
         until(lambda: self.http.get("/readyz").is_success, ignoring=httpx.TransportError)
 
-    def start_worker(self):
-        return self.spawn([self.program, "worker"])
+    def start_worker(self, **variables):
+        return self.spawn([self.program, "worker"], **variables)
 
     def kill(self, process):
         """kill -9 of a process and all that it started."""
@@ -83,6 +85,14 @@ class Deployment:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+    def freeze(self, process):
+        """Stop a process and its children. On SQLite, at a moment when they hold no write lock."""
+        with ExitStack() as locks:
+            for path in (self.folder / "data").glob("*.sqlite"):
+                locks.enter_context(closing(sqlite3.connect(path))).execute("BEGIN IMMEDIATE")
+            os.killpg(process.pid, signal.SIGSTOP)
+            until(lambda: all(m.status() == psutil.STATUS_STOPPED for m in family(process)))
 
     def submit(self, content=None, model="mifs", headers=None, **parameters):
         content = EXAMPLE.read_bytes() if content is None else content
@@ -110,6 +120,27 @@ class Deployment:
                 return result.all() if result.returns_rows else None
         finally:
             engine.dispose()
+
+    def record_endings(self):
+        """From now on, the database itself notes each write that leaves a job ended."""
+        self.query("CREATE TABLE endings (job_id TEXT)")
+        when = "AFTER UPDATE OF status ON jobs FOR EACH ROW WHEN (NEW.finished_at IS NOT NULL)"
+        note = "INSERT INTO endings VALUES (NEW.id);"
+        if "database_url" in self.settings:
+            body = f"$$ BEGIN {note} RETURN NEW; END $$"
+            self.query(f"CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS {body}")
+            self.query(f"CREATE TRIGGER note {when} EXECUTE FUNCTION note()")
+        else:
+            self.query(f"CREATE TRIGGER note {when} BEGIN {note} END")
+
+    def metrics(self):
+        families = text_string_to_metric_families(self.http.get("/metrics").text)
+        return {
+            (s.name, *s.labels.values()): s.value for family in families for s in family.samples
+        }
+
+    def wait_for_workers(self, count):
+        until(lambda: self.metrics()["mifs_workers_live",] == count)
 
     def stored(self):
         """The number of rows in each table that a submission writes."""

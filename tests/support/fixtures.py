@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
@@ -68,3 +69,20 @@ def service(request, tmp_path):
     service.queue.create()
     yield service
     service.engine.dispose()
+
+
+@pytest.fixture
+def deploy(request, tmp_path):
+    """Make a migrated deployment of the test's own, with short leases and no processes yet."""
+    with ExitStack() as stack:
+
+        def make(kind="embedded", **settings):
+            if kind == "scaled":
+                settings["database_url"] = request.getfixturevalue("postgres").new_database()
+                settings["broker_url"] = request.getfixturevalue("redis").url
+            settings = {"lease_seconds": 2, "worker_jobs": 1, "worker_cores": 1} | settings
+            deployment = stack.enter_context(Deployment(tmp_path, **settings))
+            deployment.run("migrate")
+            return deployment
+
+        yield make

@@ -2,24 +2,27 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from mifs.errors import InputError
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.schema import Problem
 from mifs.jobs.service import Service
-from mifs.jobs.store import Claim
+from mifs.jobs.transitions import Claim
 from mifs.models import model_named
-from mifs.runtime import Progress, Runtime
-from mifs_worker.heartbeat import Heartbeat, Interrupted
+from mifs.runtime import Runtime
+from mifs.scratch import scratch_file
+from mifs_worker.heartbeat import Heartbeat
 
 _RETRY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
+
+
+class _Interrupted(Exception):
+    """The claim has lapsed or the worker is stopping, so the attempt ends without an outcome."""
 
 
 @dataclass(frozen=True)
@@ -29,36 +32,53 @@ class JobRunner:
     is_stopping: Callable[[], bool]
 
     def attempt(self, job_id: str) -> None:
-        jobs = self.service.jobs
-        claim = jobs.claim(job_id)
+        transitions, about = self.service.transitions, {"job_id": job_id}
+        try:
+            claim = transitions.claim(job_id)
+        except OUTAGES:
+            log.warning("The database is away, so the job stays queued", extra=about)
+            return
         if claim is None:
             return
-        log.info("Attempt %d started", claim.attempt, extra={"job_id": job_id})
-        with Heartbeat(jobs, claim, self.is_stopping) as heartbeat:
+        log.info("Attempt %d started", claim.attempt, extra=about)
+        with Heartbeat(transitions, claim) as heartbeat:
             try:
-                outcome = partial(jobs.succeed, claim, self._run(claim, heartbeat.report))
+                outcome = partial(transitions.succeed, claim, self._run(claim, heartbeat))
             except InputError as error:
-                outcome = partial(jobs.fail, claim, Problem.of(error.http_status, str(error)))
-            except (Interrupted, *OUTAGES):
-                outcome = partial(jobs.hand_back, claim)
+                problem = Problem.of(error.http_status, str(error))
+                outcome = partial(transitions.fail, claim, problem)
+            except (_Interrupted, *OUTAGES):
+                outcome = partial(transitions.hand_back, claim)
             except SystemExit:  # SIGTERM reached this child, and not only the worker.
-                jobs.hand_back(claim)
+                transitions.hand_back(claim)
                 raise
             except Exception as error:
-                log.exception("The job failed", extra={"job_id": job_id})
-                outcome = partial(jobs.fail, claim, _unexpected(error))
-            is_recorded = self._record(outcome)
-        ending = outcome.func.__name__ if is_recorded else "superseded"
-        log.info("Attempt %d ended: %s", claim.attempt, ending, extra={"job_id": job_id})
+                log.exception("The job met a fault", extra=about)
+                outcome = partial(transitions.fail, claim, _unexpected(error))
+            ending = outcome.func.__name__ if self._record(outcome) else "superseded"
+        log.info("Attempt %d ended", claim.attempt, extra=about | {"ending": ending})
 
-    def _run(self, claim: Claim, progress: Progress) -> str:
+    def _run(self, claim: Claim, heartbeat: Heartbeat) -> str:
+        allowed = self.service.settings.job_seconds
+        deadline = time.monotonic() + allowed
+
+        def progress(stage: str, fraction: float) -> None:
+            if heartbeat.has_lapsed or self.is_stopping():
+                raise _Interrupted
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"The job ran for over {allowed:g} seconds. Ask for fewer permutations, "
+                    "features or bins, or raise MIFS_JOB_SECONDS."
+                )
+            heartbeat.report(stage, fraction)
+
+        def chunks() -> Iterator[bytes]:
+            for chunk in self.service.uploads.read(claim.upload_id):
+                progress("Fetching the table", 0)
+                yield chunk
+
         model = model_named(claim.model)
-        with TemporaryDirectory(prefix="mifs-") as folder:
-            path = Path(folder, "table")
-            with path.open("wb") as file:
-                for chunk in self.service.uploads.read(claim.upload_id):
-                    progress("Fetching the table", 0)
-                    file.write(chunk)
+        with scratch_file(chunks()) as path:
             parameters = model.parameters.parse(claim.parameters)
             return model.run(path, parameters, Runtime(self.threads, progress)).model_dump_json()
 

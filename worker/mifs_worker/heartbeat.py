@@ -1,28 +1,30 @@
 """Keeps a running job's lease alive, and carries its progress to the database."""
 
 import logging
-from collections.abc import Callable
+import time
 from threading import Event, Thread
-from typing import Self
+from typing import NamedTuple, Self
 
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.schema import JobProgress
-from mifs.jobs.store import Claim, JobStore
+from mifs.jobs.transitions import Claim, Transitions
 
 _BEAT_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
 
-class Interrupted(Exception):
-    """The claim has lapsed or the worker is stopping, so the attempt ends without an outcome."""
+class _Report(NamedTuple):
+    stage: str
+    fraction: float
+    stage_began: float
 
 
 class Heartbeat:
-    def __init__(self, jobs: JobStore, claim: Claim, is_stopping: Callable[[], bool]) -> None:
-        self._jobs, self._claim, self._is_stopping = jobs, claim, is_stopping
-        self._progress = ("Starting", 0.0)
-        self._has_lapsed = False
+    def __init__(self, transitions: Transitions, claim: Claim) -> None:
+        self._transitions, self._claim = transitions, claim
+        self._latest = _Report("Starting", 0, time.monotonic())
+        self.has_lapsed = False
         self._done = Event()
         self._thread = Thread(target=self._beat, name="heartbeat", daemon=True)
 
@@ -35,16 +37,16 @@ class Heartbeat:
         self._thread.join()
 
     def report(self, stage: str, fraction: float) -> None:
-        """The model's progress callback. It writes nothing, so it may be called often."""
-        if self._has_lapsed or self._is_stopping():
-            raise Interrupted
-        self._progress = (stage, fraction)
+        """It writes nothing, so it may be called often."""
+        began = self._latest.stage_began if stage == self._latest.stage else time.monotonic()
+        self._latest = _Report(stage, fraction, began)
 
     def _beat(self) -> None:
-        while not self._done.wait(min(_BEAT_SECONDS, self._jobs.lease_seconds / 4)):
-            stage, fraction = self._progress
+        while not self._done.wait(min(_BEAT_SECONDS, self._transitions.lease_seconds / 8)):
+            stage, fraction, began = self._latest
+            left = round((time.monotonic() - began) * (1 / fraction - 1), 1) if fraction else None
+            progress = JobProgress(stage=stage, fraction=round(fraction, 3), seconds_left=left)
             try:
-                progress = JobProgress(stage=stage, fraction=round(fraction, 3))
-                self._has_lapsed = not self._jobs.heartbeat(self._claim, progress)
+                self.has_lapsed = not self._transitions.heartbeat(self._claim, progress)
             except OUTAGES:
                 log.warning("A heartbeat missed the database", extra={"job_id": self._claim.job_id})

@@ -15,31 +15,36 @@ log = logging.getLogger(__name__)
 class Reconciler:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._lease = service.settings.lease_seconds
-        self._in_contact_since = time.monotonic()
+        self._patience = service.settings.lease_seconds / 3
+        self._next_sweep = 0.0
 
     def run(self, stop: Event) -> None:
         while not stop.is_set():
             try:
-                self.reconcile()
+                self._take_back_silent_jobs()
+                self._publish_lost_messages()
+                self._sweep_uploads()
             except OUTAGES:
                 log.warning("The reconciler cannot reach the database")
-                self._in_contact_since = time.monotonic()
             except Exception:
                 log.exception("The reconciler failed, and will try again")
-            stop.wait(min(1, self._lease / 4))
+            stop.wait(min(1, self._patience / 2))
 
-    def reconcile(self) -> None:
+    def _take_back_silent_jobs(self) -> None:
+        for job_id in self._service.transitions.take_back_silent_jobs():
+            log.warning("The job's worker fell silent", extra={"job_id": job_id})
+
+    def _publish_lost_messages(self) -> None:
         service = self._service
-        # A lease that ran out while the database was away is no crash: let its worker renew it.
-        if time.monotonic() - self._in_contact_since > self._lease:
-            for job_id in service.jobs.expire_leases():
-                log.warning("The job's worker fell silent", extra={"job_id": job_id})
-        depth = service.queue.depth()
-        if depth is not None:
-            for job_id in service.jobs.take_for_publishing(
-                depth == 0, self._lease / 3, _MOST_PER_ROUND
-            ):
-                if not service.publish(job_id):
-                    break
-        service.uploads.sweep()
+        if (depth := service.queue.depth()) is None:
+            return
+        for job_id in service.transitions.take_for_publishing(
+            not depth, self._patience, _MOST_PER_ROUND
+        ):
+            if not service.publish(job_id):
+                break
+
+    def _sweep_uploads(self) -> None:
+        if time.monotonic() >= self._next_sweep:
+            self._service.uploads.sweep(keep_seconds=86_400 * self._service.settings.upload_days)
+            self._next_sweep = time.monotonic() + 6 * self._patience

@@ -1,12 +1,21 @@
 """A Celery worker process."""
 
 import ctypes
+import gc
 import socket
 import sys
+import time
+from contextlib import suppress
+from functools import partial
 from multiprocessing.sharedctypes import RawValue
+from threading import Thread
+from uuid import uuid4
 
 from celery import signals
+from sqlalchemy.exc import IntegrityError
 
+from mifs.jobs.census import report_alive
+from mifs.jobs.database import OUTAGES
 from mifs.jobs.queue import TASK_NAME
 from mifs.jobs.service import Service
 from mifs.models import MODELS
@@ -39,15 +48,22 @@ def run_worker(service: Service) -> int:
         broker_connection_max_retries=None,
     )
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keep the process's own.
-    signals.worker_process_init.connect(lambda **_: service.engine.dispose(close=False), weak=False)
+    # The forking process keeps no connection and no thread of ours, so its children report for it.
+    is_forking = sys.platform == "linux"
+    report = partial(_report_alive_from_now_on, service, uuid4().hex)
+    (signals.worker_process_init if is_forking else signals.worker_ready).connect(
+        report, weak=False
+    )
     signals.worker_shutting_down.connect(lambda **_: setattr(stopping, "value", True), weak=False)
 
     for model in MODELS.values():
         model.warm_up()  # Before the fork, so that no job waits for the compiler.
+    service.engine.dispose()
+    gc.freeze()  # The children need never search all that was imported for garbage.
     worker = app.Worker(
         hostname=f"mifs@{socket.gethostname()}",
         concurrency=jobs,
-        pool="prefork" if sys.platform == "linux" else "threads",
+        pool="prefork" if is_forking else "threads",
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
@@ -55,3 +71,13 @@ def run_worker(service: Service) -> int:
     )
     worker.start()
     return 0 if stopping.value else int(worker.exitcode or 1)
+
+
+def _report_alive_from_now_on(service: Service, worker_id: str, **_signal: object) -> None:
+    def keep_reporting() -> None:
+        while True:
+            with suppress(*OUTAGES, IntegrityError):  # Another child may report first.
+                report_alive(service.engine, worker_id, service.settings.lease_seconds)
+            time.sleep(service.settings.lease_seconds / 3)
+
+    Thread(target=keep_reporting, name="presence", daemon=True).start()

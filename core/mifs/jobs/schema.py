@@ -31,9 +31,11 @@ class Problem(BaseModel):
 
 
 class JobProgress(Document):
-    stage: str
-    fraction: float
-    """The share of this stage that is done. How many stages follow depends on the data."""
+    stage: str = "Starting"
+    fraction: float = 0
+    """The share of this stage that is done."""
+    seconds_left: float | None = None
+    """An estimate for this stage. How many stages follow depends on the data."""
 
 
 class Job(Document):
@@ -47,3 +49,17 @@ class Job(Document):
     started_at: Time | None
     finished_at: Time | None
     error: Problem | None
+
+
+class Dataset(Document):
+    id: str
+    size: int
+    """In bytes, as it was sent."""
+    created_at: Time
+
+
+class Key(Document):
+    id: str
+    owner: str
+    created_at: Time
+    revoked_at: Time | None

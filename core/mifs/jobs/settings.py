@@ -1,6 +1,7 @@
 """The service's settings. Without any, it keeps everything in SQLite files in one folder."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, FilePath, PositiveFloat, PositiveInt, field_validator
@@ -8,6 +9,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from mifs.limits import Environment
+from mifs.parameters import AnyCase
 
 
 class Settings(Environment):
@@ -18,7 +20,11 @@ class Settings(Environment):
     lease_seconds: PositiveFloat = 30
     worker_cores: PositiveInt | None = None
     worker_jobs: PositiveInt | None = None
-    trusted_hosts: str = ""
+    job_seconds: PositiveFloat = 6 * 3600
+    upload_days: PositiveFloat = 7
+    max_queued_jobs: PositiveInt = 1000
+    max_stored_bytes: PositiveInt = 50 << 30
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
 
     @field_validator("database_url")
     @classmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kombu.transport import TRANSPORT_ALIASES, sqlalchemy
+from sqlalchemy import URL
 
 _POLL_SECONDS = 0.02
 
@@ -27,7 +28,7 @@ class Transport(sqlalchemy.Transport):  # type: ignore[misc]
 
 def url_of(path: Path) -> str:
     TRANSPORT_ALIASES["sqla"] = f"{__name__}:Transport"
-    return f"sqla+sqlite:///{path}"
+    return f"sqla+{URL.create('sqlite', database=str(path))}"
 
 
 def tune(path: Path) -> None:

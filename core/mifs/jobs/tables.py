@@ -6,7 +6,6 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
-    Float,
     ForeignKey,
     Index,
     Integer,
@@ -15,6 +14,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    UniqueConstraint,
 )
 
 metadata = MetaData(
@@ -26,12 +26,30 @@ metadata = MetaData(
     }
 )
 
+owners = Table(
+    "owners",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, unique=True),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String(8), primary_key=True),
+    Column("owner_id", ForeignKey("owners.id"), nullable=False),
+    Column("hash", String(64), nullable=False, unique=True),
+    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("revoked_at", DateTime(timezone=True)),
+)
+
 uploads = Table(
     "uploads",
     metadata,
     Column("id", String(32), primary_key=True),
+    Column("owner_id", ForeignKey("owners.id"), nullable=False, index=True),
     Column("size", BigInteger, nullable=False),
-    Column("is_sealed", Boolean, nullable=False),
+    Column("kind", String(8), nullable=False),  # partial, and then job or dataset
     Column("touched_at", DateTime(timezone=True), nullable=False),
 )
 
@@ -46,22 +64,28 @@ upload_chunks = Table(
 jobs = Table(
     "jobs",
     metadata,
-    Column("id", String(32), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("id", String(32), nullable=False, unique=True),
+    Column("owner_id", ForeignKey("owners.id"), nullable=False),
+    Column("idempotency_key", Text),
+    Column("fingerprint", String(64), nullable=False),
     Column("model", String(64), nullable=False),
     Column("parameters", JSON, nullable=False),
-    Column("upload_id", ForeignKey("uploads.id"), index=True),
+    Column("upload_id", ForeignKey("uploads.id", ondelete="SET NULL"), index=True),
     Column("status", String(16), nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("crashes", Integer, nullable=False),
-    Column("stage", Text),
-    Column("fraction", Float),
+    Column("progress", JSON(none_as_null=True)),
     Column("error", JSON(none_as_null=True)),
     Column("created_at", DateTime(timezone=True), nullable=False),
     Column("published_at", DateTime(timezone=True)),
     Column("started_at", DateTime(timezone=True)),
     Column("lease_ends_at", DateTime(timezone=True)),
-    Column("finished_at", DateTime(timezone=True)),
-    Index(None, "status", "created_at"),
+    Column("is_overdue", Boolean, nullable=False, default=False),
+    Column("finished_at", DateTime(timezone=True), index=True),
+    Index(None, "status", "number"),
+    Index(None, "owner_id", "number"),
+    UniqueConstraint("owner_id", "idempotency_key"),
 )
 
 results = Table(
@@ -69,4 +93,11 @@ results = Table(
     metadata,
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("document", Text, nullable=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("alive_until", DateTime(timezone=True), nullable=False),
 )

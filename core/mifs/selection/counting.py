@@ -67,6 +67,10 @@ class PackedFeatures:
         return gains
 
     @cached_property
+    def lanes(self) -> int:
+        return sum(int(tile.widths.sum()) for tile in self.tiles)
+
+    @cached_property
     def _k_ln_k(self) -> Floats:
         rows = len(self.tiles[0].bits)
         k = np.arange(rows + 1, dtype=np.float64)

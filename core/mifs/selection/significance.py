@@ -11,6 +11,7 @@ from mifs.selection.counting import GAIN_TOLERANCE, PackedFeatures
 from mifs.selection.permutations import Move, Mover, run_keys
 
 _ROWS_PER_BATCH = 1 << 17
+_WORK_PER_BATCH = 10**8  # About a tenth of a second, so that a cancel is soon seen.
 _LEAST_RESEMBLANCE = 0.01  # In nats: a correlation of about 0.14.
 _ROUNDING = 1e-9
 
@@ -72,10 +73,12 @@ class PermutationTest:
     ) -> Floats:
         """G[r, j]: the gain of feature j in run r. Nothing moves in run 0."""
         keys = run_keys(self.seed, step, self.runs)
+        cells = min((int(joint.max()) + 1) * (int(self.mover.target.max()) + 1), len(joint))
+        work = features.lanes * cells + len(features.tiles) * len(joint)
         moved = self.runtime.map(
             stage,
             lambda runs: features.gains(move(keys[runs])),
-            batches(self.runs, _ROWS_PER_BATCH // len(joint)),
+            batches(self.runs, min(_ROWS_PER_BATCH // len(joint), _WORK_PER_BATCH // work)),
         )
         return np.vstack([features.observed_gains(joint, self.mover.target), *moved])
 

@@ -5,9 +5,8 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 from pydantic_core import from_json
@@ -15,6 +14,7 @@ from pydantic_core import from_json
 from mifs.errors import InputError
 from mifs.limits import enforce
 from mifs.parameters import fold
+from mifs.scratch import scratch_file
 
 BLOCK_BYTES = 1 << 20
 HEAD_BYTES = 4 * BLOCK_BYTES
@@ -59,23 +59,20 @@ def unwrap_head(start: bytes) -> Head:
 def unwrap(path: Path) -> Iterator[Unwrapped]:
     """The bare table: the file itself, or a temporary copy without its wrappers."""
     wrappers: list[Literal["gzip", "json"]] = []
-    with TemporaryDirectory(prefix="mifs-") as folder:
+    with ExitStack() as copies:
         if path.exists() and not path.is_file():  # A pipe, which can be read only once.
             with _opened(path) as pipe:
-                path = _copy(pipe, Path(folder, "piped"))
+                path = copies.enter_context(scratch_file(_blocks(pipe)))
         head = _read_head(path)
         enforce("max_bytes", path.stat().st_size)
         if head.content.startswith(_GZIP):
             wrappers.append("gzip")
             with _gzip_faults(), gzip.open(path) as packed:
-                path = _copy(packed, Path(folder, "unpacked"))
+                path = copies.enter_context(scratch_file(_blocks(packed)))
             head = _read_head(path)
         if _is_json(head.content):
             wrappers.append("json")
-            text = _text_in_json(path.read_bytes(), is_whole=True)
-            path = Path(folder, "text")
-            path.write_bytes(text)
-            del text
+            path = copies.enter_context(scratch_file(_json_blocks(path)))
             head = _read_head(path)
         _refuse_archives(head.content)
         yield Unwrapped(path, head, wrappers)
@@ -94,12 +91,12 @@ def _read_head(path: Path) -> Head:
     return Head(start, is_whole=len(start) < HEAD_BYTES)
 
 
-def _copy(source: io.BufferedIOBase, path: Path) -> Path:
-    with path.open("wb") as copy:
-        while block := source.read(BLOCK_BYTES):
-            enforce("max_bytes", copy.tell() + len(block))
-            copy.write(block)
-    return path
+def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
+    return iter(lambda: file.read(BLOCK_BYTES), b"")
+
+
+def _json_blocks(path: Path) -> Iterator[bytes]:
+    yield _text_in_json(path.read_bytes(), is_whole=True)
 
 
 @contextmanager

@@ -36,6 +36,7 @@ def read_csv(file: Unwrapped, parameters: TableParameters, runtime: Runtime) -> 
     survey = survey_file(file.path)
     layout = find_layout(file.head, find_encoding(survey.unusual_text))
     enforce_shape(survey.lines - layout.lines_above_data, len(layout.names))
+    enforce("max_cell_length", survey.long_line // (4 * len(layout.names)))  # 4 bytes a character
     text = _TextFile(file.path, layout, survey, runtime)
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
 

@@ -8,14 +8,15 @@ from mifs.table.roles import assign_roles
 from mifs.table.schema import FEWEST_ROWS, DropReason, TableParameters
 
 
-def check_head(start: bytes, parameters: TableParameters) -> None:
-    """`start` is the first HEAD_BYTES of what was sent."""
+def check_head(start: bytes, parameters: TableParameters | None) -> None:
+    """`start` is the first HEAD_BYTES of what was sent. A dataset comes without parameters."""
     head = unwrap_head(start)
     if head.is_parquet:
         return  # It describes its columns at its end.
     layout = find_layout(head, find_encoding(head.content))
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
-    assign_roles(layout.names, parameters)
+    if parameters:
+        assign_roles(layout.names, parameters)
     if layout.is_all_in_sample and len(layout.sample) < FEWEST_ROWS:
         raise too_few_rows(len(layout.sample), read=len(layout.sample), dropped={})
 

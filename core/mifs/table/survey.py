@@ -12,6 +12,8 @@ from mifs.table.body import BLOCK_BYTES
 class Survey:
     size: int
     lines: int
+    long_line: int
+    """Some line has at least this many bytes."""
     has_quotes: bool
     unusual_text: bytes
     """The first block that is not plain ASCII, which shows the encoding."""
@@ -27,16 +29,18 @@ class Survey:
 
 
 def survey_file(path: Path) -> Survey:
-    lines, quotes, unusual_text, row_ends = 0, 0, b"", []
+    lines, long_line, quotes, unusual_text, row_ends = 0, 0, 0, b"", []
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
             lines += _count(block, b"\n") or _count(block, b"\r")
+            if b"\n" not in block and b"\r" not in block:
+                long_line = max(long_line, len(block))
             quotes += _count(block, b'"')
             if not unusual_text and not block.isascii():
                 unusual_text = block
             if block.endswith(b"\n") and quotes % 2 == 0:
                 row_ends.append(file.tell())
-        return Survey(file.tell(), lines, quotes > 0, unusual_text, row_ends)
+        return Survey(file.tell(), lines, long_line, quotes > 0, unusual_text, row_ends)
 
 
 def _count(block: bytes, byte: bytes) -> int:

@@ -1,23 +1,20 @@
 """The one owner of job state. Each transition is one conditional UPDATE.
 
-queued ──claim──▶ running ──▶ succeeded | failed
-   ▲                 │
-   └─────────────────┘ handed back, or the lease ran out
+A claim takes a job from queued to running. From there it succeeds, fails, or is queued again, by a
+hand-back or because its lease ran out. A job can be cancelled until it has ended.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, Update, func, insert, select, update
+from sqlalchemy import ColumnElement, Engine, Update, func, insert, select, update
 
 from mifs.jobs.database import Now
-from mifs.jobs.schema import UNFINISHED, Job, JobProgress, Problem, Status
+from mifs.jobs.schema import UNFINISHED, JobProgress, Problem, Status
 from mifs.jobs.tables import jobs, results
 
 MOST_CRASHES = 3
-_NOT_RUNNING = {"lease_ends_at": None, "stage": None, "fraction": None}
+_NOT_RUNNING = {"lease_ends_at": None, "is_overdue": False, "progress": None}
 _QUEUED = {**_NOT_RUNNING, "status": "queued", "published_at": None}
 
 
@@ -38,42 +35,9 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class JobStore:
+class Transitions:
     engine: Engine
     lease_seconds: float
-
-    def add(
-        self, transaction: Connection, model: str, parameters: dict[str, Any], upload_id: str
-    ) -> Job:
-        new = insert(jobs).values(
-            id=uuid4().hex,
-            model=model,
-            parameters=parameters,
-            upload_id=upload_id,
-            status="queued",
-            attempts=0,
-            crashes=0,
-            created_at=Now(),
-            published_at=Now(),
-        )
-        return _as_job(transaction.execute(new.returning(jobs)).one())
-
-    def get(self, job_id: str) -> Job | None:
-        with self.engine.connect() as connection:
-            row = connection.execute(select(jobs).filter_by(id=job_id)).first()
-        return _as_job(row) if row else None
-
-    def result(self, job_id: str) -> str | None:
-        """The result as JSON text."""
-        query = select(results.c.document).filter_by(job_id=job_id)
-        with self.engine.connect() as connection:
-            document: str | None = connection.scalar(query)
-        return document
-
-    def unfinished_among(self, job_ids: Sequence[str]) -> set[str]:
-        query = select(jobs.c.id).where(jobs.c.id.in_(job_ids), jobs.c.status.in_(UNFINISHED))
-        with self.engine.connect() as connection:
-            return set(connection.scalars(query))
 
     def claim(self, job_id: str) -> Claim | None:
         """Start an attempt, unless another worker was first or the job has ended."""
@@ -85,8 +49,7 @@ class JobStore:
                 attempts=jobs.c.attempts + 1,
                 started_at=Now(),
                 lease_ends_at=Now(self.lease_seconds),
-                stage="Starting",
-                fraction=0,
+                progress=JobProgress().to_dict(),
             )
             .returning(jobs.c.attempts, jobs.c.model, jobs.c.parameters, jobs.c.upload_id)
         )
@@ -96,7 +59,7 @@ class JobStore:
 
     def heartbeat(self, claim: Claim, progress: JobProgress) -> bool:
         """Renew the lease and record progress. False if the claim has lapsed."""
-        renewed = {"lease_ends_at": Now(self.lease_seconds), **dict(progress)}
+        renewed = {"lease_ends_at": Now(self.lease_seconds), "is_overdue": False, "progress": progress.to_dict()}
         return bool(self._change(update(jobs).where(claim.fence).values(renewed)))
 
     def succeed(self, claim: Claim, document: str) -> bool:
@@ -113,13 +76,20 @@ class JobStore:
         """Queue the job again, with no crash held against it."""
         return bool(self._change(update(jobs).where(claim.fence).values(_QUEUED)))
 
-    def expire_leases(self) -> list[str]:
-        """Count a crash for each job whose worker fell silent, and queue it again or fail it."""
-        crashed = (
-            update(jobs)
-            .where(jobs.c.status == "running", jobs.c.lease_ends_at < Now())
-            .values(crashes=jobs.c.crashes + 1)
-        )
+    def cancel(self, job_id: str) -> bool:
+        unfinished = update(jobs).where(jobs.c.id == job_id, jobs.c.status.in_(UNFINISHED))
+        return bool(self._change(unfinished.values(_ended("cancelled"))))
+
+    def take_back_silent_jobs(self) -> list[str]:
+        """Count a crash for each job whose worker fell silent, and queue it again or fail it.
+
+        A lease also runs out while the database is away or slow. So it is first marked as overdue
+        and extended a little, which proves that the database takes writes again.
+        """
+        run_out = update(jobs).where(jobs.c.status == "running", jobs.c.lease_ends_at < Now())
+        grace = {"is_overdue": True, "lease_ends_at": Now(self.lease_seconds / 3)}
+        self._change(run_out.where(~jobs.c.is_overdue).values(grace))
+        crashed = run_out.where(jobs.c.is_overdue).values(crashes=jobs.c.crashes + 1)
         is_last = jobs.c.crashes + 1 >= MOST_CRASHES
         problem = Problem.of(
             500,
@@ -136,15 +106,15 @@ class JobStore:
         """The oldest queued jobs whose message is missing, now marked as published.
 
         The broker is first in, first out. So a message is lost if the queue is empty, or if a job
-        that was published later is running. A job that only waits its turn is left alone.
+        that was submitted later is running. A job that only waits its turn is left alone.
         """
         running = jobs.alias("running")
-        newest_running = select(func.max(running.c.published_at)).filter_by(status="running")
+        newest_running = select(func.max(running.c.created_at)).filter_by(status="running")
         is_lost = jobs.c.published_at < Now(-grace)
         if not queue_is_empty:
             is_lost &= jobs.c.published_at < newest_running.scalar_subquery()
         is_due = (jobs.c.status == "queued") & (jobs.c.published_at.is_(None) | is_lost)
-        oldest = select(jobs.c.id).where(is_due).order_by(jobs.c.created_at).limit(most)
+        oldest = select(jobs.c.id).where(is_due).order_by(jobs.c.number).limit(most)
         with self.engine.connect() as connection:
             due = list(connection.scalars(oldest))
         # Checked again as it is marked, so that two reconcilers do not both publish a job.
@@ -160,8 +130,3 @@ class JobStore:
 def _ended(status: Status, problem: Problem | None = None) -> dict[str, Any]:
     error = problem.model_dump() if problem else None
     return {**_NOT_RUNNING, "status": status, "error": error, "finished_at": Now()}
-
-
-def _as_job(row: Row[Any]) -> Job:
-    progress = JobProgress(stage=row.stage, fraction=row.fraction) if row.stage else None
-    return Job.model_validate({**row._asdict(), "progress": progress})

@@ -1,0 +1,21 @@
+"""Temporary files for users' tables."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryFile
+
+from mifs.limits import enforce
+
+
+@contextmanager
+def scratch_file(blocks: Iterable[bytes]) -> Iterator[Path]:
+    """A path that holds the blocks. On Linux the file has no name, so no crash leaves it."""
+    is_linux = sys.platform == "linux"
+    with TemporaryFile() if is_linux else NamedTemporaryFile() as file:
+        for block in blocks:
+            enforce("max_bytes", file.tell() + len(block))
+            file.write(block)
+        file.flush()
+        yield Path(f"/proc/self/fd/{file.fileno()}" if is_linux else file.name)

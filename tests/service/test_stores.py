@@ -1,0 +1,169 @@
+"""The job transitions, on both databases."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Barrier
+
+import pytest
+from sqlalchemy import func, select, update
+
+from mifs.jobs import tables
+from mifs.jobs.database import Now
+from mifs.jobs.keys import FIRST_OWNER
+from mifs.jobs.records import Order
+from mifs.jobs.schema import JobProgress, Problem
+
+PROGRESS = JobProgress(stage="Counting", fraction=0.5)
+
+
+def submit(service, chunks=(b"table",)):
+    return service.submit(Order(FIRST_OWNER, "mifs", {}), chunks).id
+
+
+def crash(service, job_id):
+    """Claim the job on a lease that has run out already."""
+    return replace(service.transitions, lease_seconds=-1).claim(job_id)
+
+
+def take_back(service):
+    """With no grace for an overdue lease."""
+    return replace(service.transitions, lease_seconds=-1).take_back_silent_jobs()
+
+
+def count(service, table):
+    with service.engine.connect() as connection:
+        return connection.scalar(select(func.count()).select_from(table))
+
+
+def change(service, statement):
+    with service.engine.begin() as connection:
+        connection.execute(statement)
+
+
+def test_an_upload_comes_back_whole_and_in_order(service):
+    chunks = [bytes([number]) * 1000 for number in range(12)]
+
+    claim = service.transitions.claim(submit(service, chunks))
+
+    assert list(service.uploads.read(claim.upload_id)) == chunks
+
+
+def test_an_upload_that_breaks_off_leaves_nothing(service):
+    def chunks():
+        yield b"first"
+        raise ConnectionResetError
+
+    with pytest.raises(ConnectionResetError):
+        submit(service, chunks())
+
+    assert [count(service, t) for t in (tables.jobs, tables.uploads, tables.upload_chunks)] == [
+        0
+    ] * 3
+
+
+def test_only_orphans_and_the_uploads_of_long_ended_jobs_are_swept(service):
+    queued, lately_ended, long_ended = (submit(service) for _ in range(3))
+    with service.uploads.receive(FIRST_OWNER, [b"table"], is_dataset=True) as (_, dataset):
+        pass
+    on_dataset = service.submit(Order(FIRST_OWNER, "mifs", {}), dataset).id
+    for job_id, age in [(lately_ended, 50), (long_ended, 150), (on_dataset, 150)]:
+        change(service, update(tables.jobs).filter_by(id=job_id).values(finished_at=Now(-age)))
+    change(service, update(tables.uploads).values(touched_at=Now(-3600)))
+    partial = tables.uploads.insert().values(size=0, kind="partial", owner_id=FIRST_OWNER)
+    change(service, partial.values(id="orphan", touched_at=Now(-3600)))
+    change(service, partial.values(id="arriving", touched_at=Now()))
+
+    service.uploads.sweep(keep_seconds=100)
+
+    with service.engine.connect() as connection:
+        left = set(connection.scalars(select(tables.uploads.c.id)))
+        used = dict(connection.execute(select(tables.jobs.c.id, tables.jobs.c.upload_id)).all())
+    assert left == {used[queued], used[lately_ended], dataset, "arriving"}
+    assert used[long_ended] is None
+
+
+def test_requests_that_race_with_one_idempotency_key_make_one_job(service):
+    order, all_uploading = Order(FIRST_OWNER, "mifs", {}, "key"), Barrier(4)
+
+    def chunks():
+        all_uploading.wait(30)
+        yield b"table"
+
+    with ThreadPoolExecutor(4) as pool:
+        jobs = list(pool.map(lambda _: service.submit(order, chunks()), range(4)))
+
+    assert len({job.id for job in jobs}) == count(service, tables.uploads) == 1
+
+
+def test_of_many_claims_one_wins(service):
+    job_id = submit(service)
+
+    with ThreadPoolExecutor(8) as pool:
+        claims = list(pool.map(service.transitions.claim, [job_id] * 8))
+
+    assert sum(claim is not None for claim in claims) == 1
+    assert service.jobs.get(FIRST_OWNER, job_id).attempts == 1
+
+
+def test_a_heartbeat_renews_the_lease_and_shows_progress(service):
+    job_id = submit(service)
+
+    claim = crash(service, job_id)
+
+    assert service.transitions.take_back_silent_jobs() == []
+    assert service.transitions.heartbeat(claim, PROGRESS)
+
+    assert take_back(service) == []
+    assert service.jobs.get(FIRST_OWNER, job_id).progress == PROGRESS
+
+
+def test_a_lapsed_claim_can_change_nothing(service):
+    jobs, job_id = service.transitions, submit(service)
+    stale = crash(service, job_id)
+    assert take_back(service) == [job_id]
+    current = jobs.claim(job_id)
+
+    assert not jobs.heartbeat(stale, PROGRESS)
+    assert not jobs.succeed(stale, '"stale"')
+    assert not jobs.fail(stale, Problem.of(500, "stale"))
+    assert not jobs.hand_back(stale)
+
+    assert jobs.succeed(current, '"current"')
+    assert not jobs.succeed(current, '"again"')
+    assert service.jobs.result(service.jobs.get(FIRST_OWNER, job_id)) == '"current"'
+    assert jobs.claim(job_id) is None
+
+
+def test_three_crashes_fail_a_job_and_hand_backs_do_not_count(service):
+    job_id = submit(service)
+    statuses = []
+    for _ in range(3):
+        service.transitions.hand_back(service.transitions.claim(job_id))
+        crash(service, job_id)
+        take_back(service)
+        statuses.append(service.jobs.get(FIRST_OWNER, job_id).status)
+
+    assert statuses == ["queued", "queued", "failed"]
+    assert "died 3 times" in service.jobs.get(FIRST_OWNER, job_id).error.detail
+
+
+def test_only_lost_messages_are_published_again(service):
+    def due(queue_is_empty):
+        return set(service.transitions.take_for_publishing(queue_is_empty, grace=10, most=100))
+
+    overtaken, running, waiting = (submit(service) for _ in range(3))
+    assert due(queue_is_empty=True) == set()
+    for job_id, age in [(overtaken, 90), (running, 60), (waiting, 30)]:
+        change(
+            service,
+            update(tables.jobs)
+            .filter_by(id=job_id)
+            .values(published_at=Now(-age), created_at=Now(-age)),
+        )
+    assert due(queue_is_empty=False) == set()
+
+    service.transitions.claim(running)
+
+    assert due(queue_is_empty=False) == {overtaken}
+    assert due(queue_is_empty=True) == {waiting}
+    assert due(queue_is_empty=True) == set()
