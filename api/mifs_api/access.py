@@ -14,6 +14,8 @@ from mifs_api.context import context
 
 View = TypeVar("View", bound=Callable[..., Any])
 
+KEY_COOKIE = "mifs_key"
+
 blueprint = Blueprint("access", __name__)
 _public_views: set[Callable[..., Any]] = set()
 
@@ -35,22 +37,30 @@ def _identify() -> None:
     keys, given = context().service.keys, request.authorization
     if given and given.type == "bearer" and (known := keys.owner_of(given.token or "")):
         g.owner = known
+    elif KEY_COOKIE in request.cookies and (known := keys.owner_of(request.cookies[KEY_COOKIE])):
+        refuse_other_origins()
+        g.owner = known
     elif keys.are_required():
         raise Unauthorized(
             "Send a valid API key as `Authorization: Bearer KEY`.",
             www_authenticate=WWWAuthenticate("bearer"),
         )
     else:
-        _refuse_other_sites()
+        _refuse_other_hosts()
+        refuse_other_origins()
         g.owner = FIRST_OWNER
 
 
-def _refuse_other_sites() -> None:
-    """A web page elsewhere can make a browser post here, or point its own name at this address."""
-    if not _is_loopback(request.host):
-        abort(403, "Without API keys, only localhost is served. Make a key: mifs keys create")
+def refuse_other_origins() -> None:
+    """A web page elsewhere can make a browser post here."""
     if request.origin and request.origin.partition("://")[2] != request.host:
         abort(403, "Web pages of other sites may not use this API.")
+
+
+def _refuse_other_hosts() -> None:
+    """Another site can point its own name at this address, and so pass for the same origin."""
+    if not _is_loopback(request.host):
+        abort(403, "Without API keys, only localhost is served. Make a key: mifs keys create")
 
 
 def _is_loopback(host: str) -> bool:

@@ -4,7 +4,7 @@ from flask import Flask
 from werkzeug.routing import BaseConverter
 
 from mifs.jobs.service import Service
-from mifs_api import access, datasets, jobs, openapi, operations, problems, tracing
+from mifs_api import access, datasets, jobs, openapi, operations, pages, problems, tracing
 from mifs_api.context import Context
 from mifs_api.incoming import ID
 from mifs_api.waiting import Watcher
@@ -18,6 +18,6 @@ def create_app(service: Service) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.url_map.converters["id"] = _Id
     app.extensions["mifs"] = Context(service, Watcher(service.jobs))
-    for part in (problems, tracing, access, jobs, datasets, operations, openapi):
+    for part in (problems, tracing, access, jobs, datasets, operations, openapi, pages):
         app.register_blueprint(part.blueprint)
     return app

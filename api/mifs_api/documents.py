@@ -14,6 +14,7 @@ from mifs_api.context import context
 class Links(Document):
     self: str
     result: str
+    report: str
     cancel: str
 
 
@@ -34,7 +35,7 @@ class Datasets(Document):
 
 
 def document_of(job: Job, result: str | None = None) -> JobDocument:
-    routes = {"self": "show", "result": "result", "cancel": "cancel"}
+    routes = {"self": "show", "result": "result", "report": "report", "cancel": "cancel"}
     links = Links(**{name: url_for(f"jobs.{view}", job_id=job.id) for name, view in routes.items()})
     return JobDocument(**dict(job), links=links, result=json.loads(result) if result else None)
 

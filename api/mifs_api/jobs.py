@@ -28,6 +28,9 @@ from mifs_api.problems import answer_problem
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/models/v1")
 
+_JSON = "application/json"
+_ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
 
 @blueprint.post("/<name>")
 def submit(name: str) -> Response:
@@ -65,6 +68,13 @@ def show(job_id: str) -> Response:
 @blueprint.get("/jobs/<id:job_id>/result")
 def result(job_id: str) -> Response:
     return _answer_outcome(find(job_id, Waiting.parse(query()).seconds))
+
+
+@blueprint.get("/jobs/<id:job_id>/report")
+def report(job_id: str) -> Response:
+    response = _answer_outcome(find(job_id, Waiting.parse(query()).seconds), "text/html")
+    response.headers["Content-Security-Policy"] = _ONLY_ITSELF
+    return response
 
 
 @blueprint.post("/jobs/<id:job_id>/cancel")
@@ -107,12 +117,15 @@ def find(job_id: str, wait: float = 0) -> Job:
     return job
 
 
-def _answer_outcome(job: Job) -> Response:
+def _answer_outcome(job: Job, kind: str | None = None) -> Response:
     document = context().service.jobs.result(job)
     if document is None:
         problem = job.error or Problem.of(409, f"The job is {job.status}, and has no result.")
         return with_retry_hint(answer_problem(problem), job)
-    if request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv":
-        table = MODELS[job.model].result.model_validate_json(document).to_csv()
-        return Response(table, mimetype="text/csv", headers={"Vary": "Accept"})
-    return Response(document + "\n", mimetype="application/json", headers={"Vary": "Accept"})
+    kind = kind or request.accept_mimetypes.best_match([_JSON, "text/csv"], _JSON)
+    if kind == _JSON:
+        text = document + "\n"
+    else:
+        parsed = MODELS[job.model].result.model_validate_json(document)
+        text = parsed.to_csv() if kind == "text/csv" else parsed.to_html()
+    return Response(text, mimetype=kind, headers={"Vary": "Accept"})

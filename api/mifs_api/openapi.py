@@ -83,6 +83,7 @@ def _submission(model: Model) -> Json:
 def _job_paths(any_result: Json) -> Json:
     job, waiting = {"200": _json("The job", _reference(JobDocument))}, [_ID, *_query(Waiting)]
     page = {"200": _json("Newest first, without their results", _reference(JobPage))}
+    report = {"200": {"description": "One page", "content": {"text/html": {"schema": _TEXT}}}}
     result = {"200": _result(any_result)}
     return {
         "/models/v1/jobs": {"get": _operation("List jobs", page, _query(Listing))},
@@ -91,6 +92,7 @@ def _job_paths(any_result: Json) -> Json:
             "delete": _operation("Delete a job, and stop it if it runs", _DELETED, [_ID]),
         },
         "/models/v1/jobs/{id}/result": {"get": _operation("Get a job's result", result, waiting)},
+        "/models/v1/jobs/{id}/report": {"get": _operation("Get a job's report", report, waiting)},
         "/models/v1/jobs/{id}/cancel": {"post": _operation("Cancel a job", job, [_ID])},
     }
 

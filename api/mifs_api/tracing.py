@@ -27,6 +27,7 @@ def _begin() -> None:
 def _end(response: Response) -> Response:
     response.headers["X-Request-Id"] = g.request_id
     response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["X-Frame-Options"] = "DENY"
     facts = {
         "method": request.method,
         "route": request.url_rule and request.url_rule.rule,

@@ -1,13 +1,27 @@
-"""The models' parameters as --kebab-case flags."""
+"""What `run` and `submit` take: a table, a model, and its parameters as --kebab-case flags."""
 
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 from pydantic.alias_generators import to_snake
 
 from mifs.models import MODELS
+from mifs.scratch import scratch_file
 
 _METAVARS = {"string": "TEXT", "array": "NAME,...", "integer": "N", "number": "X"}
+
+model_option = click.option(
+    "--model", type=click.Choice(list(MODELS)), default="mifs", show_default=True
+)
+
+
+def table_in(file: str) -> AbstractContextManager[Path]:
+    if file != "-":
+        return nullcontext(Path(file))
+    return scratch_file(iter(lambda: sys.stdin.buffer.read(1 << 20), b""))
 
 
 def with_parameter_flags(command: click.Command) -> click.Command:

@@ -4,24 +4,37 @@ from typing import Any
 
 import click
 
-from mifs.errors import InputError, SettingsError
-from mifs_cli import keys, run, serving
+from mifs.errors import InputError, ServiceError, SettingsError, printable
+from mifs_cli import keys, remote, run, serving
 
-BAD_INPUT = 2
+FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, SettingsError) as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(BAD_INPUT if isinstance(error, InputError) else 1)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects.
+        except (InputError, ServiceError, SettingsError, OSError) as error:
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(BAD_INPUT if isinstance(error, InputError) else FAILURE)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
 
 
 @click.group(
     cls=_Commands,
-    commands=[run.run, serving.serve, serving.api, serving.worker, serving.migrate, keys.keys],
+    commands=[
+        run.run,
+        remote.submit,
+        remote.jobs,
+        serving.serve,
+        serving.api,
+        serving.worker,
+        serving.migrate,
+        keys.keys,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="mifs")

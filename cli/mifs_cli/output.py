@@ -1,26 +1,42 @@
-"""A result on standard output."""
+"""A result on standard output, and its report in a file."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal
 
 import click
 
-from mifs.results import Result
+from mifs.errors import printable
+from mifs.results import Result, format_cell
 
-Format = Literal["table", "json", "csv"]
+Format = Literal["json", "csv"]
 
 
-def print_result(result: Result, form: Format) -> None:
+def output_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option(
+            "--report", type=click.Path(dir_okay=False), help="Also write an HTML report."
+        ),
+        click.option("--csv", "form", flag_value="csv", help="Print the main table as CSV."),
+        click.option("--json", "form", flag_value="json", help="Print the whole result as JSON."),
+    ):
+        command = option(command)
+    return command
+
+
+def print_result(result: Result, form: Format | None, report: str | None) -> None:
     if form == "json":
         click.echo(result.model_dump_json(indent=2))
     elif form == "csv":
         click.echo(result.to_csv(), nl=False)
     else:
-        print_table(result.rows())
-        click.echo("\n" + "\n".join(map(_printable, result.notes())))
+        print_table(result.rows(brief=True))
+        click.echo("\n" + "\n".join(map(printable, result.notes())))
+    if report:
+        Path(report).write_text(result.to_html(), encoding="utf-8")
 
 
-def print_table(rows: Sequence[dict[str, object]]) -> None:
+def print_table(rows: Sequence[dict[str, Any]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -35,23 +51,8 @@ def print_table(rows: Sequence[dict[str, object]]) -> None:
             name, justify="left" if isinstance(value, str) else "right", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row.values()))
+        table.add_row(*(Text(format_cell(value)) for value in row.values()))
     console = Console()
     if not console.is_terminal:
         console.width = 10_000
     console.print(table)
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return "-"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.4f}"
-    return _printable(str(value))
-
-
-def _printable(text: str) -> str:
-    """Column names are users' text, and must not steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

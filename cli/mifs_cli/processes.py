@@ -34,7 +34,7 @@ def open_service(migrate: Literal["never", "always", "if embedded"] = "never") -
             service.queue.create()
         mifs_migrations.require_current(service.engine)
     except (*OUTAGES, OSError) as error:
-        cause = getattr(error, "orig", error)
+        cause = " ".join(str(getattr(error, "orig", error)).split())
         raise SettingsError(f"Cannot open the database {settings.database}: {cause}") from None
     return service
 

@@ -26,6 +26,15 @@ class SettingsError(Exception):
     """The environment or the database is not set up as MIFS needs."""
 
 
+class ServiceError(RuntimeError):
+    """The server is out of reach, refused the caller, or could not finish the job."""
+
+
+def printable(text: str) -> str:
+    """Column names are users' text, and must not steer a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def quote(text: object, longest: int = 60) -> str:
     """A user's text for a message: short, in quotes, with control characters escaped."""
     whole = str(text)

@@ -5,15 +5,21 @@ import io
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.alias_generators import to_pascal
 
+from mifs.errors import printable
+
 if TYPE_CHECKING:
+    import matplotlib.figure
     import pandas as pd
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+    from mifs.report.page import Report
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 Figure = Annotated[
     float | None, AfterValidator(lambda number: number if math.isfinite(number or 0) else None)
@@ -39,9 +45,12 @@ class Document(BaseModel):
 
 
 class Result(Document):
+    report_module: ClassVar[str]
+    """Holds `report(result)`. It is imported on first use, since matplotlib loads slowly."""
+
     @abstractmethod
-    def rows(self) -> Sequence[dict[str, Any]]:
-        """The main table of the result, which has at least one row."""
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        """The main table of the result, which has at least one row. `brief` fits a terminal."""
 
     @abstractmethod
     def notes(self) -> list[str]:
@@ -60,6 +69,36 @@ class Result(Document):
         writer.writerows(map(_never_a_formula, row.values()) for row in rows)
         return text.getvalue()
 
+    def to_html(self) -> str:
+        """The report, as one page that needs no other file."""
+        return self._report().html(whole_page=True)
+
+    def plot(self) -> list["matplotlib.figure.Figure"]:
+        """The report's figures."""
+        return self._report().figures()
+
+    def _repr_html_(self) -> str:
+        return self._report().html(whole_page=False)
+
+    def _report(self) -> "Report":
+        report: Report = import_module(self.report_module).report(self)
+        return report
+
+
+def format_cell(value: object) -> str:
+    """For people to read."""
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        if 0 < abs(value) < 0.001:
+            return f"{value:.5f}" if abs(value) >= 1e-5 else f"{value:.0e}"
+        return f"{value:.4f}" if abs(value) < 1 else f"{value:,.1f}"
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))
+
 
 def _never_a_formula(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    if not isinstance(cell, str):
+        return cell
+    return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)

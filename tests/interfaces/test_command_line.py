@@ -1,9 +1,14 @@
+import csv
+import json
+import os
+import pty
 import subprocess
 import sys
 
 import pytest
+from pydantic.alias_generators import to_snake
 
-from tests.support.data import EXAMPLE
+from tests.support.data import EXAMPLE, SLOW
 from tests.support.deployment import MIFS
 
 
@@ -19,7 +24,7 @@ def test_run_prints_a_table_and_keeps_escape_codes_out_of_it(tmp_path):
 
     lines = done.stdout.splitlines()
     assert [line.split()[0] for line in lines[2:4]] == ["momentum", r"\x1b[2J[bold]"]
-    assert "'momentum' stands in for 'momentum_copy'" in done.stdout
+    assert "'momentum' makes these redundant: 'momentum_copy'" in done.stdout
     assert (done.returncode, done.stderr) == (0, "")
 
 
@@ -46,3 +51,48 @@ def test_each_part_loads_only_what_it_needs(code, unwanted):
 
     assert "mifs" in loaded
     assert not set(unwanted.split()) & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_standard_input_csv_and_a_report(tmp_path, name):
+    done = mifs(
+        "run", name, "--csv", "--prune", "--report", tmp_path / "r.html", input=EXAMPLE.read_text()
+    )
+
+    assert [row["Feature"] for row in csv.DictReader(done.stdout.splitlines())] == [
+        "momentum",
+        "spread",
+    ]
+    assert "2 of 12 candidates predict" in (tmp_path / "r.html").read_text()
+
+
+def test_progress_shows_on_a_terminal():
+    ours, theirs = pty.openpty()
+    subprocess.run(
+        [MIFS, "run", EXAMPLE],
+        stdout=subprocess.DEVNULL,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(theirs)
+
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
+        assert b"%" in terminal.read(10_000)
+
+
+def test_submit_and_jobs(embedded):
+    def remote(*arguments):
+        return mifs(*arguments, env=os.environ | {"MIFS_URL": embedded.url})
+
+    assert remote("submit", EXAMPLE).stdout == mifs("run", EXAMPLE).stdout
+    job_id = remote(
+        "submit",
+        EXAMPLE,
+        "--no-wait",
+        *(f"--{to_snake(k).replace('_', '-')}={v}" for k, v in SLOW.items()),
+    ).stdout.strip()
+    assert job_id in remote("jobs", "list").stdout
+    assert remote("jobs", "cancel", job_id).returncode == 0
+    assert json.loads(remote("jobs", "show", job_id).stdout)["Status"] == "cancelled"
+    assert remote("jobs", "result", job_id).returncode == 1
+    assert [remote("jobs", "delete", job_id).returncode for _ in range(2)] == [0, 2]

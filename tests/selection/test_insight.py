@@ -28,7 +28,7 @@ def test_groups_agree_with_pandas():
     assert [g.count for g in groups] == halves.count().tolist()
     assert [g.mean for g in groups] == pytest.approx(halves.mean().tolist())
     assert [g.spread for g in groups] == pytest.approx(halves.std().tolist())
-    assert groups[1].values == f"{table.momentum.median()} to {table.momentum.max()}"
+    assert groups[1].values == f"{table.momentum.median():.4g} to {table.momentum.max():.4g}"
     assert groups[1].shares[2] > 0.4 > groups[1].shares[0]
     assert result.features[1].entropy_share == pytest.approx(
         result.features[1].score / entropy([1] * 3)
@@ -53,7 +53,7 @@ def test_direction_is_told_from_size(random):
     result = mifs.select(table)
 
     assert {p.feature: p.predicts for p in result.features} == {"size": "size", "side": "direction"}
-    assert "Of size only, and not of direction: 'size'." in result.notes()
+    assert "These tell the size of a move, and not its direction: 'size'." in result.notes()
 
 
 def test_knowing_the_flat_days_is_no_direction(random):
@@ -90,7 +90,7 @@ def test_a_signal_of_the_first_half_shows_in_the_periods_and_fails_the_holdout(r
     assert np.average(gains, weights=rows) == pytest.approx(whole.features[0].gain)
     assert split.features[0].significant
     assert split.features[0].holdout_gain < 0
-    assert "No help in the holdout: 'x'." in split.notes()
+    assert "These did not help in the holdout: 'x'." in split.notes()
 
 
 def test_a_lasting_signal_keeps_its_gain_in_the_holdout(random):

@@ -10,7 +10,7 @@ from mifs.jobs.settings import Settings
 from mifs_api.app import create_app
 from tests.support.data import EXAMPLE
 
-PUBLIC = {"/healthz", "/readyz", "/openapi.json"}
+PUBLIC = {"/healthz", "/readyz", "/openapi.json", "/docs"}
 
 
 def bearer(deployment, owner):
@@ -24,7 +24,7 @@ def routes(folder, job_id, dataset_id):
     """Every method of every route that the application has."""
     values = {"id:job_id": job_id, "id:dataset_id": dataset_id, "name": "mifs"}
     for rule in create_app(Service(Settings(data_dir=folder))).url_map.iter_rules():
-        if rule.rule not in PUBLIC:
+        if rule.rule not in {*PUBLIC, "/sign-in"} and rule.endpoint != "pages.docs_asset":
             path = re.sub("<(.+?)>", lambda part: values[part[1]], rule.rule)
             yield from ((method, path) for method in rule.methods - {"HEAD", "OPTIONS"})
 

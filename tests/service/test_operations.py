@@ -33,7 +33,9 @@ def test_schemathesis_finds_no_fault(deploy):
     deployment.start_api("serve")
     job_id = deployment.submit(wait=60).headers["Location"].rpartition("/")[2]
     deployment.http.post("/models/v1/datasets", content=EXAMPLE.read_bytes())
-    checks = ",".join(f"{part}_conformance" for part in ("status_code", "content_type", "response_schema"))
+    checks = ",".join(
+        f"{part}_conformance" for part in ("status_code", "content_type", "response_schema")
+    )
     command = [
         Path(sys.executable).with_name("schemathesis"),
         *("run", f"{deployment.url}/openapi.json", f"--checks=not_a_server_error,{checks}"),

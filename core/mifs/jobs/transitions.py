@@ -59,7 +59,11 @@ class Transitions:
 
     def heartbeat(self, claim: Claim, progress: JobProgress) -> bool:
         """Renew the lease and record progress. False if the claim has lapsed."""
-        renewed = {"lease_ends_at": Now(self.lease_seconds), "is_overdue": False, "progress": progress.to_dict()}
+        renewed = {
+            "lease_ends_at": Now(self.lease_seconds),
+            "is_overdue": False,
+            "progress": progress.to_dict(),
+        }
         return bool(self._change(update(jobs).where(claim.fence).values(renewed)))
 
     def succeed(self, claim: Claim, document: str) -> bool:

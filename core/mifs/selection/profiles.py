@@ -38,4 +38,8 @@ def _label(values: Floats, categories: list[str] | None) -> str:
         return "missing"
     if categories:
         return categories[int(low)]
-    return f"{low:.6g}" if low == high else f"{low:.6g} to {high:.6g}"
+    return _short(low) if low == high else f"{_short(low)} to {_short(high)}"
+
+
+def _short(number: float) -> str:
+    return f"{number:.0f}" if 1e4 <= abs(number) < 1e9 else f"{number:.4g}"

@@ -21,7 +21,7 @@ def prune(search: Search, candidates: Candidates, test: PermutationTest, alpha: 
     def is_redundant(pick: Pick) -> bool:
         others = candidates.tested_joint([other.feature for other in kept if other is not pick])
         alone = pack_features(candidates.tested_codes[[pick.feature]])
-        (p_value,), (chance_gain,) = test.evidence(
+        (p_value,), (chance_gain,), _ = test.evidence(
             alone, np.array([True]), others, len(kept), "Pruning"
         )
         (gain,) = alone.observed_gains(others, test.mover.target)

@@ -74,6 +74,8 @@ class SelectedFeature(Document):
     """The candidates that it made redundant."""
     period_gains: list[float]
     """Its gain in each period. Negative where the pattern of the whole sample did not hold."""
+    run_gains: list[float]
+    """Its gain as tested, and then in the first 200 permutation runs. Empty for a pair."""
     direction: Direction | None
     groups: list[Group]
 
@@ -124,8 +126,11 @@ class SelectionResult(Result):
     parameters: SelectionParameters
     """As resolved. Sending them again repeats the run."""
 
-    def rows(self) -> Sequence[dict[str, Any]]:
-        unused = {"substitutes", "period_gains", "direction", "groups"}
+    report_module = "mifs.report.selection"
+
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        unused = {"substitutes", "period_gains", "run_gains", "direction", "groups"}
+        unused |= {"chance_gain", "entropy_share", "gain"} if brief else set()
         unused |= set() if self.holdout else {"holdout_gain"}
         unused |= set() if self.parameters.pairs else {"paired_with"}
         return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
@@ -136,9 +141,13 @@ class SelectionResult(Result):
     def findings(self) -> list[str]:
         picks = [pick for pick in self.features if pick.significant is not False]
         warnings = {
-            "Of size only, and not of direction": [p for p in picks if p.predicts == "size"],
-            "Mostly of size": [p for p in picks if p.predicts == "mostly_size"],
-            "No help in the holdout": [
+            "These tell the size of a move, and not its direction": [
+                p for p in picks if p.predicts == "size"
+            ],
+            "These tell mostly of size, and a little of direction": [
+                p for p in picks if p.predicts == "mostly_size"
+            ],
+            "These did not help in the holdout": [
                 p for p in picks if self.holdout and (p.holdout_gain or 0) <= 0
             ],
         }
@@ -149,7 +158,7 @@ class SelectionResult(Result):
                 if found
             ),
             *(
-                f"{quote(p.feature)} stands in for {listing(p.substitutes, 5)}."
+                f"{quote(p.feature)} makes these redundant: {listing(p.substitutes, 5)}."
                 for p in picks
                 if p.substitutes
             ),

@@ -9,7 +9,7 @@ from mifs.selection.pairs import best_pair
 from mifs.selection.result import StopReason
 from mifs.selection.schema import SelectionParameters
 from mifs.selection.significance import Evidence, PermutationTest
-from mifs.selection.steps import Pick, Search, Step
+from mifs.selection.steps import Pick, Search
 
 
 def forward_search(
@@ -30,19 +30,19 @@ def forward_search(
         gains = candidates.scored.observed_gains(candidates.joint(taken), test.mover.target)
         top = highest(gains, eligible if eligible.any() else remaining)
         evidence = _test(candidates, taken, remaining, top, test, parameters)
-        search.steps.append(step := Step(gains, evidence))
+        search.p_values.append(evidence.p_values)
 
         passes = remaining
         if parameters.test_decides:
             passes = (evidence.p_values <= parameters.alpha) & (gains > 0)
         may_pair = parameters.pairs and len(taken) + 2 <= most
         if (passes & is_strong).any():
-            search.picks.append(step.pick(highest(gains, passes & is_strong)))
+            search.picks.append(Pick.of(highest(gains, passes & is_strong), gains, evidence))
         elif may_pair and (pair := best_pair(candidates, taken, eligible, test, parameters)):
             search.picks.extend(pair)
         else:
             reason: StopReason = "below_min_cramers_v" if passes.any() else "not_significant"
-            return search.stopped(reason, best_left=step.pick(top))
+            return search.stopped(reason, best_left=Pick.of(top, gains, evidence))
     return search.stopped("no_candidates")
 
 
@@ -56,5 +56,5 @@ def _test(
 ) -> Evidence:
     tested = remaining if parameters.correction == "max" else np.arange(len(remaining)) == top
     joint, stage = candidates.tested_joint(taken), f"Testing step {len(taken) + 1}"
-    p_values, chance_gains = test.evidence(candidates.tested, tested, joint, len(taken), stage)
-    return Evidence(np.minimum(p_values * parameters.searches, 1), chance_gains)
+    evidence = test.evidence(candidates.tested, tested, joint, len(taken), stage)
+    return evidence._replace(p_values=np.minimum(evidence.p_values * parameters.searches, 1))

@@ -13,6 +13,7 @@ from mifs.selection.permutations import Move, Mover, run_keys
 _ROWS_PER_BATCH = 1 << 17
 _WORK_PER_BATCH = 10**8  # About a tenth of a second, so that a cancel is soon seen.
 _LEAST_RESEMBLANCE = 0.01  # In nats: a correlation of about 0.14.
+_RUNS_SHOWN = 200
 _ROUNDING = 1e-9
 
 
@@ -21,6 +22,8 @@ class Evidence(NamedTuple):
 
     p_values: Floats
     chance_gains: Floats
+    first_runs: Floats
+    """Gains by run and candidate, to show. Run 0 comes first."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class PermutationTest:
     ) -> Evidence:
         """Hold each tested feature against the best of them in each run."""
         if not self.runs:
-            return Evidence(*np.full((2, len(tested)), np.nan))
+            unknown = np.full(len(tested), np.nan)
+            return Evidence(unknown, unknown, np.empty((0, len(tested))))
         moves = self.moves(features, tested, joint)
         by_move = [
             self.part(batch, len(moves)).gains(features, joint, move, step, stage)
@@ -53,7 +57,7 @@ class PermutationTest:
         p_values[tested] = np.max(
             [corrected_p_values(g[:, tested], self.is_panel) for g in by_move], axis=0
         )
-        return Evidence(p_values, chance_gains)
+        return Evidence(p_values, chance_gains, by_move[0][: _RUNS_SHOWN + 1])
 
     def moves(self, features: PackedFeatures, tested: Flags, joint: Integers) -> list[Move]:
         """The moves that a feature must beat, each in runs of its own.

@@ -16,8 +16,15 @@ class Pick:
     gain: float = nan
     p_value: float = nan
     chance_gain: float = nan
+    run_gains: tuple[float, ...] = ()
     partner: int | None = None
     """The other half of its pair. Then the figures are those of the pair."""
+
+    @classmethod
+    def of(cls, feature: int, gains: Floats, evidence: Evidence) -> "Pick":
+        p_values, chance_gains, runs = evidence
+        run_gains = tuple(runs[:, feature].round(8).tolist())
+        return cls(feature, gains[feature], p_values[feature], chance_gains[feature], run_gains)
 
     @property
     def is_forced(self) -> bool:
@@ -25,20 +32,10 @@ class Pick:
 
 
 @dataclass(frozen=True)
-class Step:
-    gains: Floats
-    """I(X; Y | S) for each candidate X, where S holds the earlier picks."""
-    evidence: Evidence
-
-    def pick(self, feature: int) -> Pick:
-        p_values, chance_gains = self.evidence
-        return Pick(feature, self.gains[feature], p_values[feature], chance_gains[feature])
-
-
-@dataclass(frozen=True)
 class Search:
     picks: list[Pick]
-    steps: list[Step] = field(default_factory=list)
+    p_values: list[Floats] = field(default_factory=list)
+    """By tested step and candidate."""
     stop: StopReason = "no_candidates"
     best_left: Pick | None = None
     pruned: list[int] = field(default_factory=list)

@@ -64,6 +64,7 @@ class Summary:
                     paired_with=None if pick.partner is None else candidates.names[pick.partner],
                     substitutes=[candidates.names[j] for j in self._substitutes.get(step, [])],
                     period_gains=by_period[step].tolist(),
+                    run_gains=list(pick.run_gains),
                     direction=direction,
                     groups=describe_groups(
                         name, candidates.codes[pick.feature], self.samples, self.target
@@ -111,7 +112,7 @@ class Summary:
     def _p_values(self) -> Floats:
         """By step and candidate."""
         untested = np.full(len(self.candidates.names), np.nan)
-        return np.array([step.evidence.p_values for step in self.search.steps] or [untested])
+        return np.array(self.search.p_values or [untested])
 
     @cached_property
     def _period_starts(self) -> list[int]:

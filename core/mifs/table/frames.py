@@ -59,6 +59,20 @@ def read_parquet(file: Unwrapped) -> Table:
     return replace(read_frame(frame), file=FileReport(format="parquet", wrappers=file.wrappers))
 
 
+def to_parquet(frame: pd.DataFrame) -> bytes:
+    """A file that reads as the frame does. pandas alone refuses repeated names and mixed cells."""
+    if not isinstance(frame, pd.DataFrame):
+        raise not_a_table(frame)
+    table = read_frame(frame)
+    plain: pd.DataFrame = pa.table(table.columns).to_pandas()
+    return (plain.set_index(table.index) if table.index else plain).to_parquet()
+
+
+def not_a_table(given: object) -> InputError:
+    kind = type(given).__name__
+    return InputError(f"The table is a {kind}, but should be a pandas DataFrame or a path.")
+
+
 def _index_levels(index: pd.Index) -> list[pd.Index]:
     """All but a plain numbering of the rows."""
     is_numbering = index.name is None and pd.api.types.is_numeric_dtype(index)

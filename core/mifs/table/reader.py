@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from mifs.errors import InputError
 from mifs.runtime import Runtime
 from mifs.table.body import unwrap
 from mifs.table.columns import Table
 from mifs.table.delimited import read_csv
-from mifs.table.frames import read_frame, read_parquet
+from mifs.table.frames import not_a_table, read_frame, read_parquet
 from mifs.table.schema import TableParameters
 
 Source = pd.DataFrame | str | os.PathLike[str]
@@ -28,6 +27,4 @@ def open_table(source: Source, parameters: TableParameters, runtime: Runtime) ->
             is_parquet = file.head.is_parquet
             yield read_parquet(file) if is_parquet else read_csv(file, parameters, runtime)
     else:
-        raise InputError(
-            f"The table is a {type(source).__name__}, but should be a pandas DataFrame or a path."
-        )
+        raise not_a_table(source)
