@@ -247,6 +247,13 @@ def own_indicators(random, shape="full", **parameters):
     return Trial(as_table(returns, features, lifetimes(random, shape, dates, symbols)), parameters)
 
 
+def few_symbols_with_holes(random):
+    """The ranks that a date can have depend on its number of symbols, for features and target."""
+    returns, features = random.standard_normal((1000, 4)), random.standard_normal((1000, 4, 5))
+    table = as_table(returns, features, random.random(returns.shape) > 0.25)
+    return Trial(table, {"cross_section": True, "feature_bins_or_tails": 3})
+
+
 def second_pick(random):
     """The feature to find is correlated 0.8 with one that is taken already."""
     features = autoregressive(random, 0.9, (ROWS, FEATURES))
@@ -309,6 +316,10 @@ NOTHING_TO_FIND = {
     "`pairs`, AR(0.98), clustered volatility": partial(CLUSTERED, pairs=True),
     "`crossSection`, 12 symbols, full": partial(panel, cross_section=True),
     "`crossSection`, 12 symbols, staggered": partial(panel, shape="staggered", cross_section=True),
+    "`crossSection`, 12 symbols, ragged, 3 bins": partial(
+        panel, shape="ragged", cross_section=True, feature_bins_or_tails=3
+    ),
+    "`crossSection`, 4 symbols, 25% holes, independent, 3 bins": few_symbols_with_holes,
     "`crossSection`, momentum and levels": partial(own_indicators, cross_section=True),
     "fat tails in features and returns": fat_tails,
     "one regime change in each feature and in volatility": partial(regime_changes, changes=1),
@@ -336,6 +347,9 @@ ONE_REAL_FEATURE = {
     "0.12·x, independent among AR(0.99), clustered volatility": fast_among_slow,
     "12 symbols, full, 0.1·x, AR(0.5) among slow others": partial(panel, effect=0.1),
     "12 symbols, staggered, likewise": partial(panel, effect=0.1, shape="staggered"),
+    "12 symbols, staggered, likewise, `crossSection`": partial(
+        panel, effect=0.1, shape="staggered", cross_section=True
+    ),
     "0.25·x, all AR(0.995), and so trending": partial(series, persistence=0.995, effect=0.25),
     "12 symbols, timing beside a fixed difference": timing_beside_a_fixed_difference,
     "second step, correlated 0.8 with the first pick": second_pick,

@@ -8,6 +8,7 @@ Needs Rscript with praznik on the PATH (conda-forge: r-praznik), and curl.
 import json
 import subprocess
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -182,5 +183,32 @@ def interfaces():
     print(f"\n`mifs --help`: {milliseconds(seconds)}")
 
 
+def client():
+    with tempfile.TemporaryDirectory() as folder, Deployment(folder) as deployment:
+        path = Path(folder, "table.csv")
+        planted_table(100_000, 300).to_csv(path, index=False, float_format="%.7g")
+        deployment.run("migrate")
+        deployment.start_api()  # With no worker, so that only the submission is timed.
+        remote, url = mifs.Client(deployment.url), f"{deployment.url}/models/v1/mifs"
+
+        def with_curl():
+            answer = subprocess.check_output(["curl", "-sS", "-X", "POST", "-T", path, url])
+            return remote.job(json.loads(answer)["Id"])
+
+        def seconds(submit):
+            start = time.perf_counter()
+            job = submit()
+            elapsed = time.perf_counter() - start
+            job.delete()
+            return elapsed
+
+        with_client = partial(remote.submit, "mifs", path)
+        raw, ours = np.median(
+            [[seconds(with_curl), seconds(with_client)] for _ in range(9)], axis=0
+        )
+    row = [milliseconds(raw), milliseconds(ours), f"{ours / raw - 1:+.0%}"]
+    print_table(["curl", "`mifs.Client`", "difference"], [row])
+
+
 if __name__ == "__main__":
-    run_parts(peer, plain_loop, variants, growth, threads, interfaces)
+    run_parts(peer, plain_loop, variants, growth, threads, interfaces, client)

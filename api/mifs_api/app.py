@@ -3,10 +3,10 @@
 from flask import Flask
 from werkzeug.routing import BaseConverter
 
+from mifs.jobs.schema import ID
 from mifs.jobs.service import Service
 from mifs_api import access, datasets, jobs, openapi, operations, pages, problems, tracing
 from mifs_api.context import Context
-from mifs_api.incoming import ID
 from mifs_api.waiting import Watcher
 
 

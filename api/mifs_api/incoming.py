@@ -8,12 +8,11 @@ from typing import IO, Annotated, NamedTuple
 from flask import abort, request
 from pydantic import Field
 
-from mifs.jobs.schema import Status
+from mifs.jobs.schema import ID, Status
 from mifs.jobs.uploads import CHUNK_BYTES
 from mifs.parameters import AnyCase, Parameters, fold
 from mifs.table.body import HEAD_BYTES
 
-ID = "[0-9a-f]{32}"
 LONGEST_WAIT = 300
 
 

@@ -8,12 +8,12 @@ from flask import Blueprint
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from mifs.jobs.schema import Dataset, Problem
+from mifs.jobs.schema import ID, Dataset, Problem
 from mifs.models import MODELS, Model
 from mifs.parameters import Parameters
 from mifs_api.access import public
 from mifs_api.documents import Datasets, JobDocument, JobPage
-from mifs_api.incoming import ID, Listing, Submitting, Waiting
+from mifs_api.incoming import Listing, Submitting, Waiting
 from mifs_api.problems import PROBLEM_TYPE
 
 Json = dict[str, Any]

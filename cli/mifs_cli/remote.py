@@ -36,6 +36,8 @@ def submit(
     **flags: Any,
 ) -> None:
     """Run a model on a server, with the key in MIFS_API_KEY. With -, read standard input."""
+    if no_wait and (form or report):
+        raise click.UsageError("With --no-wait there is no result yet. See: mifs jobs result")
     with table_in(file) if file else nullcontext() as table:
         job = mifs.Client(url).submit(model, table, dataset=dataset, **given_parameters(flags))
     if no_wait:

@@ -1,6 +1,7 @@
 """Run models on a MIFS server."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,7 +12,7 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from mifs.errors import InputError, ServiceError
-from mifs.jobs.schema import Dataset, Job, Status
+from mifs.jobs.schema import ID, Dataset, Job, Status
 from mifs.models import model_named
 from mifs.progress_bar import progress_bar
 from mifs.results import Result
@@ -70,6 +71,8 @@ class Client:
         return self.job(job["Id"])
 
     def job(self, job_id: str) -> "RemoteJob":
+        if not re.fullmatch(ID, job_id):
+            raise InputError(f"There is no job {job_id!r}: an id is 32 digits and letters a to f.")
         return RemoteJob(job_id, self._transport)
 
     def jobs(self, status: Status | None = None) -> Iterator[Job]:
@@ -130,9 +133,7 @@ class RemoteJob:
         self._request("DELETE")
 
     def _request(self, method: str, action: str = "", **options: Any) -> Any:
-        return self._transport.request(
-            method, f"{_JOBS}/{quote(self.id, safe='')}{action}", **options
-        )
+        return self._transport.request(method, f"{_JOBS}/{self.id}{action}", **options)
 
 
 @contextmanager

@@ -83,6 +83,16 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"X has {len(table):,} rows, but y has {len(outcome):,}.")
 
         is_dated = _has_dates(table.index)
+        if (
+            is_dated
+            and isinstance(y, pd.Series)
+            and _has_dates(y.index)
+            and not y.index.equals(table.index)
+        ):
+            raise InputError(
+                "X and y have different indexes, but their rows are paired by position. Align "
+                "them, or pass y.to_numpy() if that is meant."
+            )
         table = (table if is_dated else table.reset_index(drop=True)).set_axis(names, axis=1)
         table = pd.concat([table, pd.Series(outcome, table.index, name=target)], axis=1)
         roles = {"target": target, "target_kind": self.target_kind or self._kind_of(table[target])}
@@ -91,8 +101,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         roles |= {} if table.index.nlevels > 1 else {"symbol_column": ""}
 
         self.result_ = select(table, **(self.get_params() | roles))
-        kept = [pick.feature for pick in self.result_.features if pick.significant is not False]
-        self.support_: Flags = np.isin(names, kept)
+        self.support_: Flags = np.isin(names, [pick.feature for pick in self.result_.picks])
         return self
 
     def _features_of(self, features: ArrayLike | pd.DataFrame, y: ArrayLike) -> pd.DataFrame:

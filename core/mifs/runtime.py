@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,6 +30,8 @@ def batches(count: int, size: int) -> list[slice]:
 class Runtime:
     threads: int = 1
     progress: Progress = lambda stage, fraction: None
+    turn: Callable[[], AbstractContextManager[None]] = nullcontext
+    """Held by a thread while it works. A host that shares its cores makes threads wait here."""
 
     def part(self, batch: slice, count: int) -> "Runtime":
         """For a stage that is run once for each batch of `count` items."""
@@ -36,7 +39,7 @@ class Runtime:
         def progress(stage: str, fraction: float) -> None:
             self.progress(stage, (batch.start + fraction * (batch.stop - batch.start)) / count)
 
-        return Runtime(self.threads, progress)
+        return replace(self, progress=progress)
 
     def map(
         self, stage: str, work: Callable[[Item], Outcome], items: Sequence[Item]
@@ -49,10 +52,14 @@ class Runtime:
                 self.progress(stage, done / len(items))
                 yield outcome
 
+        def work_in_turn(item: Item) -> Outcome:
+            with self.turn():
+                return work(item)
+
         if self.threads == 1 or len(items) == 1:
             return list(reported(map(work, items)))
         pool = ThreadPoolExecutor(self.threads)
         try:
-            return list(reported(pool.map(work, items)))
+            return list(reported(pool.map(work_in_turn, items)))
         finally:
             pool.shutdown(cancel_futures=True)

@@ -1,5 +1,6 @@
 """Requests to a MIFS server that ride out its restarts and its refusals to take more."""
 
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,8 @@ from mifs.jobs.schema import Problem
 
 _BLOCK_BYTES = 1 << 20
 _FIRST_CONTACT_SECONDS = 10
-_PASSING = (429, 502, 503, 504)
+_TIMEOUT = httpx.Timeout(300, connect=5)
+_NOT_DONE, _PERHAPS_DONE = (429, 503), (502, 504)
 _BAD_INPUT = (400, 404, 409, 413, 422)
 
 
@@ -21,10 +23,13 @@ class Transport:
     def __init__(self, url: str, api_key: str | None, patience: float) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError(f"The server's URL should start with http:// or https://: {url!r}")
+        if api_key and not re.fullmatch(r"\s*[!-~]+\s*", api_key):
+            raise InputError("The API key has characters that no key has. Copy it again.")
         headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
-        self.http = httpx.Client(
-            base_url=url, headers=headers, timeout=httpx.Timeout(300, connect=5)
-        )
+        try:
+            self.http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT)
+        except httpx.InvalidURL as error:
+            raise InputError(f"The server's URL is wrong: {error}.") from None
         self._patience, self._has_answered = patience, False
 
     def request(
@@ -48,7 +53,7 @@ class Transport:
                 if answer.is_success:
                     return answer.json() if answer.content else None
                 failure = as_error(_problem_in(answer))
-                is_passing = answer.status_code in _PASSING
+                is_passing = answer.status_code in _NOT_DONE + (_PERHAPS_DONE if may_repeat else ())
                 asked = answer.headers.get("Retry-After", "")
                 pause = float(asked) if asked.isdigit() else min(2 * pause, 5)
             except httpx.TransportError as error:

@@ -85,3 +85,11 @@ def test_it_rides_out_a_restart_and_waits_when_told_to(deploy):
         assert second.result().result() == mifs.select(EXAMPLE)
     assert deployment.stored()[0] == 2
     assert deployment.log.count('"status": 429') <= 3
+
+
+@pytest.mark.parametrize(
+    ("url", "key"), [("localhost", None), ("http://localhost:x", None), ("http://localhost", "“k”")]
+)
+def test_a_mistyped_url_or_key(url, key):
+    with pytest.raises(mifs.InputError, match=r"URL|API key"):
+        mifs.Client(url, key)

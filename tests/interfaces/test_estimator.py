@@ -90,3 +90,16 @@ def test_no_name_makes_a_column_anything_but_a_feature():
         assert mifs.MIFS(max_features=1).fit(features, values[:, column]).get_support(True) == [
             column
         ]
+
+
+def test_a_feature_that_is_screened_out_is_not_in_the_support():
+    selector = mifs.MIFS(permutations=0, max_features=2, min_cramers_v=90)
+
+    assert not selector.fit(*features_and_return(example(), "DateTime")).get_support().any()
+
+
+def test_y_in_another_order_of_dates_is_refused():
+    features, y = features_and_return(example(), "DateTime")
+
+    with pytest.raises(mifs.InputError, match="different indexes"):
+        mifs.MIFS().fit(features, y[::-1])

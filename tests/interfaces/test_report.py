@@ -42,6 +42,7 @@ def test_names_stay_text():
     ("table", "parameters", "headline"),
     [
         (example(), {"features": "noise_1"}, "None of the 1"),
+        (example(), {"min_cramers_v": 99}, "None of the 12 candidates met minCramersV"),
         (example(), {"permutations": 0, "max_features": 2, "target_bins": 9}, "not all by a test"),
         (example()[:7], {"include": "spread"}, "not all by a test"),
         (panel(), {"cross_section": True, "pairs": True}, "1 of 3 candidates predicts"),
@@ -51,7 +52,7 @@ def test_names_stay_text():
             "1 of 1",
         ),
     ],
-    ids=["nothing", "untested", "tiny", "panel", "classes"],
+    ids=["nothing", "screened", "untested", "tiny", "panel", "classes"],
 )
 def test_every_kind_of_result_has_a_report(table, parameters, headline):
     assert headline in mifs.select(table, **parameters).to_html()

@@ -22,7 +22,7 @@ MOST_ALARMS = binom.ppf(0.995, TRIALS, 0.05) / TRIALS
         "no dates, clustered volatility",
         "no dates, two regimes as classes",
         "`pairs`, independent",
-        "`crossSection`, 12 symbols, full",
+        "`crossSection`, 4 symbols, 25% holes, independent, 3 bins",
     ],
 )
 def test_noise_is_seldom_significant(name):

@@ -56,6 +56,24 @@ def test_direction_is_told_from_size(random):
     assert "These tell the size of a move, and not its direction: 'size'." in result.notes()
 
 
+def test_noise_tells_of_neither(random):
+    def verdict():
+        table = series(random.standard_normal(500), x=random.standard_normal(500))
+        return mifs.select(table, include="x").features[0].predicts
+
+    assert [verdict() for _ in range(40)].count("unclear") >= 32
+
+
+def test_ticks_and_both_halves_of_a_pair_tell_of_direction(random):
+    a, b, noise = random.standard_normal((3, 2000))
+    ticks = pd.DataFrame({"a": a, "y": np.sign((a + noise).round())})
+
+    paired = mifs.select(series(np.sign(a * b) * abs(noise), a=a, b=b), pairs=True)
+
+    assert [pick.predicts for pick in paired.features] == ["direction"] * 2
+    assert mifs.select(ticks, target="y", target_kind="value").features[0].predicts == "direction"
+
+
 def test_knowing_the_flat_days_is_no_direction(random):
     is_invested = random.random(3000) < 0.4
     table = series(is_invested * random.standard_normal(3000), is_invested=is_invested)
@@ -90,7 +108,7 @@ def test_a_signal_of_the_first_half_shows_in_the_periods_and_fails_the_holdout(r
     assert np.average(gains, weights=rows) == pytest.approx(whole.features[0].gain)
     assert split.features[0].significant
     assert split.features[0].holdout_gain < 0
-    assert "These did not help in the holdout: 'x'." in split.notes()
+    assert "failed the holdout" in split.notes()[0]
 
 
 def test_a_lasting_signal_keeps_its_gain_in_the_holdout(random):
@@ -182,6 +200,7 @@ def test_cross_section_sees_past_what_all_symbols_share(random):
         ({"holdout": 0.999}, "each needs 4"),
         ({"holdout": 0.3, "target": "spread", "target_kind": "value"}, "Set horizon"),
         ({"prune": True, "alpha": 1, "max_features": 2}, "rest on the test"),
+        ({"pairs": True, "min_cramers_v": 5}, "would screen out"),
         ({"pairs": True, "alpha": 0.005}, "under 2/201"),
     ],
 )

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import chisquare
 
 from mifs.selection.counting import Cells
-from mifs.selection.permutations import Mover, run_keys
+from mifs.selection.permutations import Mover
+from mifs.selection.randomness import run_keys
 from mifs.selection.significance import corrected_p_values
 from mifs.table.timeline import Timeline
 from tests.support import naive

@@ -11,6 +11,7 @@ from functools import cache
 import pytest
 
 import mifs
+from mifs.jobs.database import connect
 from mifs.jobs.queue import Queue
 from mifs.jobs.settings import Settings
 from tests.support.data import BRIEF, EXAMPLE, SLOW
@@ -152,6 +153,19 @@ def test_postgresql_down_for_longer_than_a_lease(deploy, postgres):
     assert (refused.status_code, refused.headers["Retry-After"], health) == (503, "5", [200, 503])
     assert scene.ends_well(crashes=0)
     assert scene.deployment.stored() == stored
+
+
+def test_a_worker_frozen_before_its_commit_holds_up_nothing_for_long(deploy):
+    scene = Scene(deploy("scaled"))
+    engine = connect(Settings(**scene.deployment.settings).database)
+
+    with engine.connect() as frozen:
+        frozen.exec_driver_sql("UPDATE jobs SET attempts = attempts WHERE status = 'running'")
+        scene.deployment.kill(scene.worker)
+        scene.deployment.start_worker()
+
+        assert scene.ends_well(crashes=1)
+        frozen.invalidate()
 
 
 def test_sqlite_locked_for_longer_than_a_lease(deploy):

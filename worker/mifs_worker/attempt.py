@@ -14,6 +14,7 @@ from mifs.jobs.transitions import Claim
 from mifs.models import model_named
 from mifs.runtime import Runtime
 from mifs.scratch import scratch_file
+from mifs_worker.cores import Cores
 from mifs_worker.heartbeat import Heartbeat
 
 _RETRY_SECONDS = 0.5
@@ -28,7 +29,7 @@ class _Interrupted(Exception):
 @dataclass(frozen=True)
 class JobRunner:
     service: Service
-    threads: int
+    cores: Cores
     is_stopping: Callable[[], bool]
 
     def attempt(self, job_id: str) -> None:
@@ -41,7 +42,7 @@ class JobRunner:
         if claim is None:
             return
         log.info("Attempt %d started", claim.attempt, extra=about)
-        with Heartbeat(transitions, claim) as heartbeat:
+        with self.cores.slot(), Heartbeat(transitions, claim) as heartbeat:
             try:
                 outcome = partial(transitions.succeed, claim, self._run(claim, heartbeat))
             except InputError as error:
@@ -49,6 +50,9 @@ class JobRunner:
                 outcome = partial(transitions.fail, claim, problem)
             except (_Interrupted, *OUTAGES):
                 outcome = partial(transitions.hand_back, claim)
+            except OSError as error:  # Its disk, most likely. The lapsed lease counts as a crash.
+                log.error("This worker cannot run the job: %s", error.strerror, extra=about)
+                return
             except SystemExit:  # SIGTERM reached this child, and not only the worker.
                 transitions.hand_back(claim)
                 raise
@@ -80,7 +84,8 @@ class JobRunner:
         model = model_named(claim.model)
         with scratch_file(chunks()) as path:
             parameters = model.parameters.parse(claim.parameters)
-            return model.run(path, parameters, Runtime(self.threads, progress)).model_dump_json()
+            runtime = Runtime(self.cores.count, progress, self.cores.turn)
+            return model.run(path, parameters, runtime).model_dump_json()
 
     def _record(self, outcome: Callable[[], bool]) -> bool:
         """Wait out a database outage, so that finished work is kept."""

@@ -21,6 +21,7 @@ from mifs.jobs.service import Service
 from mifs.models import MODELS
 from mifs.runtime import usable_cores
 from mifs_worker.attempt import JobRunner
+from mifs_worker.cores import Cores
 
 _DEFAULT_JOBS = 2
 
@@ -28,10 +29,11 @@ _DEFAULT_JOBS = 2
 def run_worker(service: Service) -> int:
     """Run jobs until SIGTERM or SIGINT, hand back those in hand, and return an exit code."""
     settings, app = service.settings, service.queue.celery
-    cores = settings.worker_cores or usable_cores()
-    jobs = settings.worker_jobs or min(_DEFAULT_JOBS, cores)
+    core_count = settings.worker_cores or usable_cores()
+    jobs = settings.worker_jobs or min(_DEFAULT_JOBS, core_count)
+    cores = Cores(core_count, slots=jobs)
     stopping = RawValue(ctypes.c_bool, False)  # Shared with the children.
-    runner = JobRunner(service, max(cores // jobs, 1), lambda: stopping.value)
+    runner = JobRunner(service, cores, lambda: stopping.value)
 
     def run_job(job_id: str) -> None:
         runner.attempt(job_id)
@@ -54,6 +56,7 @@ def run_worker(service: Service) -> int:
     (signals.worker_process_init if is_forking else signals.worker_ready).connect(
         report, weak=False
     )
+    signals.worker_process_init.connect(lambda **_: cores.mark_slot(False), weak=False)
     signals.worker_shutting_down.connect(lambda **_: setattr(stopping, "value", True), weak=False)
 
     for model in MODELS.values():

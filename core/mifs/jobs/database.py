@@ -4,24 +4,32 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import URL, DateTime, Engine, Float, create_engine, event, literal
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-OUTAGES = (OperationalError, InterfaceError, PoolTimeoutError)
-"""The database is down, full, locked or out of reach. A later try may work."""
+OUTAGES = (OperationalError, InternalError, InterfaceError, PoolTimeoutError)
+"""The database is down, full, locked, read-only or out of reach. A later try may work."""
 
 
 def connect(url: URL) -> Engine:
     """Errors from this engine leave out the bound values, which may be users' tables."""
     if url.get_backend_name() != "sqlite":
         timeouts = {"connect_timeout": 5, "tcp_user_timeout": 30_000}
-        return create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args=timeouts)
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args=timeouts)
+        event.listen(engine, "connect", _set_up_postgresql)
+        return engine
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 30})
     event.listen(engine, "connect", _set_up_sqlite)
     return engine
+
+
+def _set_up_postgresql(connection: Any, _record: object) -> None:
+    # A worker that freezes before its commit must not keep its job's row from the reconciler.
+    connection.execute("SET idle_in_transaction_session_timeout = '10s'")
+    connection.commit()
 
 
 def _set_up_sqlite(connection: Any, _record: object) -> None:

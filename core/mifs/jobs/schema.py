@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel
 
 from mifs.results import Document
 
+ID = "[0-9a-f]{32}"
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
 

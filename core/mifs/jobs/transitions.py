@@ -98,7 +98,7 @@ class Transitions:
         problem = Problem.of(
             500,
             f"The job's worker died {MOST_CRASHES} times while running it, most likely for lack "
-            "of memory. Send a smaller table, or give the workers more memory.",
+            "of memory or disk. Send a smaller table, or give the workers more of both.",
         )
         failed = self._change(crashed.where(is_last).values(_ended("failed", problem)))
         return failed + self._change(crashed.where(~is_last).values(_QUEUED))

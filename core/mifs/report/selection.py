@@ -14,7 +14,7 @@ _PREDICTS = {
     "mostly_size": "mostly size",
     "size": "size only",
     "unclear": "unclear",
-    None: "the class",
+    None: "-",
 }
 _WHY_NOT = {
     "pruned": "later picks made it redundant",
@@ -33,15 +33,22 @@ def report(result: SelectionResult) -> Report:
 
 
 def _headline(result: SelectionResult) -> str:
-    total, names = len(result.candidates), [pick.feature for pick in result.features]
-    if result.features[0].significant is False:
-        return f"None of the {total:,} candidates passed the test."
-    verb = "predicts the target" if len(names) == 1 else "predict the target"
-    if all(pick.predicts == "size" for pick in result.features):
-        verb = verb.replace("the target", "the size of the target, but not its direction")
-    if not all(pick.significant for pick in result.features):
-        verb = "taken, not all by a test"
-    return f"{len(names)} of {total:,} candidates {verb}: {listing(names, 6)}."
+    picks, total = result.picks, len(result.candidates)
+    if not picks:
+        hurdle = "passed the test" if result.stop.reason == "not_significant" else "met minCramersV"
+        return f"None of the {total:,} candidates {hurdle}."
+    predict = "predicts" if len(picks) == 1 else "predict"
+    if not all(pick.significant for pick in picks):
+        claim = "taken, not all by a test"
+    elif result.holdout and sum(pick.holdout_gain or 0 for pick in picks) <= 0:
+        claim = "passed the test, but failed the holdout"
+    elif all(pick.predicts == "size" for pick in picks):
+        claim = f"{predict} the size of the target, but not its direction"
+    else:
+        claim = f"{predict} the target"
+    return (
+        f"{len(picks)} of {total:,} candidates {claim}: {listing([p.feature for p in picks], 6)}."
+    )
 
 
 def _pick_sections(result: SelectionResult) -> Iterator[Section]:
@@ -54,13 +61,14 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
             "p-value": pick.p_value,
             "Gain": pick.gain,
             "By chance": pick.chance_gain,
+            **({"In the holdout": pick.holdout_gain} if result.holdout else {}),
             "Explained so far, %": 100 * pick.entropy_share,
             "Cramér's V": pick.cramers_v,
         }
         for pick in picks
     ]
     yield Section(
-        "The picks, in order" if picks[0].significant is not False else "The best candidate",
+        "The picks, in order" if result.picks else "The best candidate",
         "A gain is the information that a feature adds to those above it. Explained is a share of "
         "the target's entropy.",
         table=table,

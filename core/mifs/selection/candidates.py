@@ -32,14 +32,15 @@ class Candidates:
     """The same, but for the edges of trending features."""
     scored: PackedFeatures
     tested: PackedFeatures
-    _joints: dict[tuple[int, ...], Integers] = field(default_factory=dict)
+    _latest: dict[tuple[int, ...], Integers] = field(default_factory=dict)
 
     def joint(self, picks: list[int]) -> Integers:
-        """Each row's joint group of these features."""
-        joint = np.zeros(self.codes.shape[1], np.int64)
-        for count, pick in enumerate(picks, start=1):
-            known = self._joints.get(key := tuple(picks[:count]))
-            joint = self._joints[key] = join(joint, self.codes[pick]) if known is None else known
+        """Each row's joint group of these features. The next call mostly just adds one."""
+        known = next((known for known in self._latest if known == tuple(picks[: len(known)])), ())
+        joint = self._latest.get(known, np.zeros(self.codes.shape[1], np.int64))
+        joint = reduce(join, self.codes[picks[len(known) :]], joint)
+        self._latest.clear()
+        self._latest[tuple(picks)] = joint
         return joint
 
     def tested_joint(self, picks: list[int]) -> Integers:

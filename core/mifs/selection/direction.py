@@ -1,17 +1,16 @@
 """Whether a pick tells of the direction of the target, or only of its size."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mifs.compiled import Codes, Floats
-from mifs.runtime import Runtime
 from mifs.selection.candidates import Candidates
 from mifs.selection.counting import GAIN_TOLERANCE, pack_features
 from mifs.selection.grouping import Grouping, assign_groups
-from mifs.selection.permutations import Mover
 from mifs.selection.result import Direction, Predicts
-from mifs.selection.schema import Scheme, SelectionParameters
 from mifs.selection.significance import PermutationTest
-from mifs.table.samples import Samples
+from mifs.selection.steps import Pick
 
 _RUNS = 59  # Enough to decide at 5%.
 _ALPHA = 0.05
@@ -19,30 +18,37 @@ _HALVES = Grouping("frequency", 2)
 
 
 def judge_directions(
-    features: list[int],
-    candidates: Candidates,
-    samples: Samples,
-    scheme: Scheme,
-    parameters: SelectionParameters,
-    runtime: Runtime,
+    picks: list[Pick], candidates: Candidates, test: PermutationTest, about_zero: bool
 ) -> list[tuple[Predicts, Direction]]:
-    """For each pick, given the earlier ones."""
-    is_up, is_large = _up_and_large(samples.target, parameters.target_grouping == "sign")
-    mover = Mover(scheme, samples.timeline, is_up, samples.target)
-    test = PermutationTest(mover, _RUNS if parameters.permutations else 0, parameters.seed, runtime)
-    picks = pack_features(candidates.tested_codes[features])
-    verdicts = []
-    for step in range(len(features)):
-        joint = candidates.tested_joint(features[:step])
-        this = np.arange(len(features)) == step
-        evidence = test.evidence(picks, this, joint, step, f"Describing pick {step + 1}")
+    """For each pick, given the earlier ones and its partner."""
+    is_up, is_large = _up_and_large(test.mover.values, about_zero)
+    direction_test, size_test = (
+        replace(test, mover=replace(test.mover, target=halves), runs=_RUNS)
+        for halves in (is_up, is_large)
+    )
+    features = [pick.feature for pick in picks]
+    packed = pack_features(candidates.tested_codes[features])
+
+    def judge(step: int, partner: int | None) -> tuple[Predicts, Direction]:
+        joint = candidates.tested_joint(features[:step] + ([] if partner is None else [partner]))
+        this, stage = np.arange(len(features)) == step, f"Describing pick {step + 1}"
+        evidence = direction_test.evidence(packed, this, joint, step, stage)
         direction = Direction(
-            gain=picks.observed_gains(joint, is_up)[step],
+            gain=evidence.first_runs[0, step],
             p_value=evidence.p_values[step],
-            size_gain=picks.observed_gains(joint, is_large)[step],
+            size_gain=packed.observed_gains(joint, is_large)[step],
         )
-        verdicts.append((_verdict(direction), direction))
-    return verdicts
+        is_size_ahead = direction.size_gain > direction.gain + GAIN_TOLERANCE
+        if direction.p_value <= _ALPHA:
+            return "mostly_size" if is_size_ahead else "direction", direction
+        if (
+            is_size_ahead
+            and size_test.evidence(packed, this, joint, step, stage).p_values[step] <= _ALPHA
+        ):
+            return "size", direction
+        return "unclear", direction
+
+    return [judge(step, pick.partner) for step, pick in enumerate(picks)]
 
 
 def _up_and_large(target: Floats, about_zero: bool) -> tuple[Codes, Codes]:
@@ -52,16 +58,12 @@ def _up_and_large(target: Floats, about_zero: bool) -> tuple[Codes, Codes]:
     days go to each side in turn, so that knowing of them tells nothing of direction.
     """
     is_flat = (target == 0) & (target.min() < 0 < target.max())
-    centre = np.zeros(1) if about_zero else _HALVES.edges(target[~is_flat])
-    is_up = assign_groups(target, centre)
+    values = np.nan_to_num(target) / 2  # Halved, so that no difference overflows.
+    moves = values[~is_flat]
+    lowest_up = np.zeros(1) if about_zero else _HALVES.edges(moves)
+    is_up = assign_groups(values, lowest_up)
     is_up[is_flat] = np.arange(is_flat.sum()) % 2
-    with np.errstate(over="ignore"):
-        distance = np.abs(np.nan_to_num(target) - np.nan_to_num(centre[0]))
+    around_cut = [*lowest_up, *np.sort(moves[moves < lowest_up.max(initial=-np.inf)])[-1:]]
+    centre = 0 if about_zero or not around_cut else sum(around_cut) / 2
+    distance = np.abs(values - centre)
     return is_up, assign_groups(distance, _HALVES.edges(distance))
-
-
-def _verdict(direction: Direction) -> Predicts:
-    is_size_ahead = direction.size_gain > direction.gain + GAIN_TOLERANCE
-    if direction.p_value is None or direction.p_value <= _ALPHA:
-        return "mostly_size" if is_size_ahead else "direction"
-    return "size" if is_size_ahead else "unclear"

@@ -41,7 +41,9 @@ def run(table: Source, parameters: SelectionParameters, runtime: Runtime) -> Sel
     mind_trends = scheme == "segments" or (scheme == "within" and bool(samples.roles.time))
     candidates, samples = group_features(samples, target, grouping, mind_trends, runtime)
 
-    mover = Mover(scheme, samples.timeline, target, samples.target)
+    is_numeric = samples.roles.target_kind != "label"
+    is_ranked = parameters.cross_section and is_numeric
+    mover = Mover(scheme, samples.timeline, target, samples.target, is_ranked)
     test = PermutationTest(mover, parameters.permutations, parameters.seed, runtime)
     forced = [candidates.names.index(name) for name in samples.roles.required]
     search = forward_search(candidates, forced, test, parameters)
@@ -50,10 +52,9 @@ def run(table: Source, parameters: SelectionParameters, runtime: Runtime) -> Sel
 
     summary = Summary(search, candidates, samples, target, parameters)
     directions = None
-    if samples.roles.target_kind != "label":
-        directions = judge_directions(
-            summary.listed, candidates, samples, scheme, parameters, runtime
-        )
+    if is_numeric and parameters.permutations:
+        about_zero = parameters.target_grouping == "sign"
+        directions = judge_directions(summary.listed_picks, candidates, test, about_zero)
     holdout_gains = holdout.gains(summary.listed, candidates, edges) if holdout else None
     return SelectionResult(
         features=summary.features(directions, holdout_gains),
@@ -73,9 +74,13 @@ def warm_up() -> None:
     """Run tiny tables that between them reach every kernel."""
     rows = np.arange(24.0)
     series = pd.DataFrame({"Time": rows, "NAV": 2 + np.sin(rows), "slow": rows})
-    ragged_panel = series.assign(Symbol=rows % 2)
     wide = series.join(pd.DataFrame(np.sin(np.outer(rows, np.arange(1, 140)))))
-    within_tails = {"permutation": "within", "feature_grouping": "tails"}
-    for table, given in [(wide, {}), (ragged_panel, {}), (series, within_tails)]:
-        parameters = SelectionParameters.parse({"alpha": 1, "max_features": 2, **given})
-        run(table, parameters, Runtime())
+    ragged_panel = series.assign(Time=(rows + 1) // 3, Symbol=rows % 3)
+
+    def try_on(table: pd.DataFrame, **given: object) -> None:
+        run(table, SelectionParameters.parse({"alpha": 1, "max_features": 2, **given}), Runtime())
+
+    try_on(wide)
+    try_on(ragged_panel)
+    try_on(ragged_panel, cross_section=True)
+    try_on(series, permutation="within", feature_grouping="tails")

@@ -25,7 +25,8 @@ def prune(search: Search, candidates: Candidates, test: PermutationTest, alpha: 
             alone, np.array([True]), others, len(kept), "Pruning"
         )
         (gain,) = alone.observed_gains(others, test.mover.target)
-        has_faded = gain - chance_gain < (pick.gain - pick.chance_gain) / 2
+        as_tested = pick.run_gains[0] if pick.run_gains else pick.gain
+        has_faded = gain - chance_gain < (as_tested - pick.chance_gain) / 2
         return bool(p_value > alpha and has_faded)
 
     for pick in search.picks[:-1]:

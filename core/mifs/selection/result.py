@@ -43,7 +43,7 @@ class Group(Document):
 class Direction(Document):
     gain: float
     """The pick's gain on whether the target is above its median."""
-    p_value: Figure = Field(alias="MCpValue")
+    p_value: float = Field(alias="MCpValue")
     size_gain: float
     """Its gain on whether the target is far from its median."""
 
@@ -63,7 +63,7 @@ class SelectedFeature(Document):
     significant: bool | None
     """Null where no test decided."""
     predicts: Predicts | None
-    """Whether it tells of the target's direction, or only of its size. Null for classes."""
+    """Whether it tells of direction, or only of size. Null for classes, or untested."""
     entropy_share: float
     """The score as a share of the target's entropy."""
     holdout_gain: Figure
@@ -128,6 +128,11 @@ class SelectionResult(Result):
 
     report_module = "mifs.report.selection"
 
+    @property
+    def picks(self) -> list[SelectedFeature]:
+        """`features`, but empty where that only lists the top one of those not taken."""
+        return [] if self.features[0].feature == self.stop.feature else self.features
+
     def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
         unused = {"substitutes", "period_gains", "run_gains", "direction", "groups"}
         unused |= {"chance_gain", "entropy_share", "gain"} if brief else set()
@@ -139,15 +144,16 @@ class SelectionResult(Result):
         return [*self.findings(), *self.data.notes()]
 
     def findings(self) -> list[str]:
-        picks = [pick for pick in self.features if pick.significant is not False]
+        picks = self.picks
         warnings = {
+            "These work only with their partner in a pair": [p for p in picks if p.paired_with],
             "These tell the size of a move, and not its direction": [
                 p for p in picks if p.predicts == "size"
             ],
             "These tell mostly of size, and a little of direction": [
                 p for p in picks if p.predicts == "mostly_size"
             ],
-            "These did not help in the holdout": [
+            "These failed the holdout, where they were of no use or did harm": [
                 p for p in picks if self.holdout and (p.holdout_gain or 0) <= 0
             ],
         }
@@ -169,7 +175,7 @@ class SelectionResult(Result):
         best = f"The top gain left is that of {quote(self.stop.feature)}"
         match self.stop.reason:
             case "not_significant":
-                other = "No" if self.features[0].significant is False else "No other"
+                other = "No other" if self.picks else "No"
                 return f"{other} candidate is significant. {best} (p = {self.stop.p_value:.3f})."
             case "below_min_cramers_v":
                 return f"The candidates that could be taken are under minCramersV. {best}."

@@ -116,6 +116,11 @@ class SelectionParameters(TableParameters):
             raise ValueError(
                 "pairs and prune rest on the test. Set alpha under 1, with permutations."
             )
+        if self.pairs and self.min_cramers_v:
+            raise ValueError(
+                "minCramersV judges a feature alone, and so would screen out what pairs looks for. "
+                "Drop one."
+            )
         if self.test_decides and self.alpha < self.searches / (self.permutations + 1):
             raise ValueError(
                 f"alpha is {self.alpha}, but {self.permutations} permutations give no p-value "

@@ -8,7 +8,8 @@ import numpy as np
 from mifs.compiled import Flags, Floats, Integers
 from mifs.runtime import Runtime, batches
 from mifs.selection.counting import GAIN_TOLERANCE, PackedFeatures
-from mifs.selection.permutations import Move, Mover, run_keys
+from mifs.selection.permutations import Move, Mover
+from mifs.selection.randomness import run_keys
 
 _ROWS_PER_BATCH = 1 << 17
 _WORK_PER_BATCH = 10**8  # About a tenth of a second, so that a cancel is soon seen.

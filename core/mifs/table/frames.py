@@ -13,7 +13,7 @@ from mifs.errors import InputError, quote
 from mifs.limits import enforce, enforce_shape
 from mifs.table.body import Unwrapped
 from mifs.table.columns import Table, is_text
-from mifs.table.dates import kind_of_time
+from mifs.table.date_detection import kind_of_time
 from mifs.table.names import name_columns
 from mifs.table.schema import FileReport
 

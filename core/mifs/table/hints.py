@@ -4,7 +4,7 @@ import numpy as np
 
 from mifs.errors import InputError, quote
 from mifs.table.columns import Table, Text
-from mifs.table.dates import kind_of_time
+from mifs.table.date_detection import kind_of_time
 from mifs.table.names import is_unnamed
 from mifs.table.roles import Hints
 from mifs.table.schema import Roles
