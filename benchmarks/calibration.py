@@ -18,19 +18,20 @@ CLASSIC = {"permutation": "shuffle", "correction": "none"}
 
 
 def findings(name, tests, number):
-    """For each test: did it take anything or, where there is a real feature, take that first?"""
+    """For each test: is any pick significant or, where there is a real feature, is that one?"""
     scenario = (NOTHING_TO_FIND | ONE_REAL_FEATURE)[name]
     trial = scenario(np.random.default_rng([zlib.crc32(name.encode()), number]))
-    forced = len(trial.parameters.get("include", []))
-    most = forced + (2 if trial.parameters.get("pairs") else 1)
-    found = []
-    for test in tests:
-        parameters = trial.parameters | test | {"max_features": most, "seed": number}
-        pick = mifs.select(trial.table, threads=1, **parameters).features[forced:][:1]
-        found.append(
-            any(p.significant and (name in NOTHING_TO_FIND or p.feature == "x0") for p in pick)
+    parameters = trial.parameters | {"seed": number, "threads": 1}
+    if name in NOTHING_TO_FIND:  # One false pick, or pair, settles it.
+        forced = len(parameters.get("include", []))
+        parameters["max_features"] = forced + (2 if parameters.get("pairs") else 1)
+    return [
+        any(
+            pick.significant and (name in NOTHING_TO_FIND or pick.feature == "x0")
+            for pick in result.picks
         )
-    return found
+        for result in (mifs.select(trial.table, **parameters, **test) for test in tests)
+    ]
 
 
 def rates(name, trials, tests=({},), apply=map):

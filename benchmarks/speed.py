@@ -148,7 +148,11 @@ def peak_megabytes(process):
 
 
 def interfaces():
-    def measure(name, path, deployment, serve):
+    def measure(name, path):
+        with tempfile.TemporaryDirectory() as folder, Deployment(folder) as deployment:
+            return time_interfaces(name, path, deployment, deployment.start_api("serve"))
+
+    def time_interfaces(name, path, deployment, serve):
         def over_http():
             url = f"{deployment.url}/models/v1/mifs?wait=300"
             answer = subprocess.check_output(["curl", "-sS", "-X", "POST", "-T", path, url])
@@ -168,17 +172,17 @@ def interfaces():
         times = [milliseconds(reading), f"{milliseconds(http)} ({http / reading:.1f}×)"]
         return [name, *times, *map(milliseconds, others), f"{api:.0f} MB", f"{max(workers):.0f} MB"]
 
-    def rows(folder, deployment, serve):
-        yield measure("the example", EXAMPLE, deployment, serve)
+    def rows(folder):
+        yield measure("the example", EXAMPLE)
         for size in [(10_000, 500), (100_000, 300)]:
             path = Path(folder, "table.csv")
             planted_table(*size).to_csv(path, index=False, float_format="%.7g")
             name = f"{size[0]:,} × {size[1]}, {path.stat().st_size / 1e6:.0f} MB"
-            yield measure(name, path, deployment, serve)
+            yield measure(name, path)
 
     header = ["CSV", "`read_csv`", "HTTP", "Python", "`mifs run`", "API's peak", "worker's peak"]
-    with tempfile.TemporaryDirectory() as folder, Deployment(folder) as deployment:
-        print_table(header, rows(folder, deployment, deployment.start_api("serve")))
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(header, rows(folder))
     seconds = best_time(lambda: subprocess.run([MIFS, "--help"], stdout=subprocess.DEVNULL))
     print(f"\n`mifs --help`: {milliseconds(seconds)}")
 

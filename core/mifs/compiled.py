@@ -20,6 +20,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _compile = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
 
 
+def as_rows(numbers: Integers) -> Rows:
+    return numbers.astype(np.uint32)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels free the GIL for heartbeats and threads."""
     return cast(Function, _compile(function))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mifs.compiled import Codes, Floats, Integers, Rows, kernel
+from mifs.compiled import Codes, Floats, Integers, Rows, as_rows, kernel
 from mifs.indexing import ranks_of, stable_order, starts_of
 from mifs.selection.counting import Cells
 from mifs.selection.ragged_panel import target_mover
@@ -46,11 +46,10 @@ class Mover:
         timeline, cells = self.timeline, Cells.of(joint, self.target)
         strata = ranks_of(joint * timeline.symbol_count + timeline.symbols)
         places = np.argsort(cells.rows[0])[stable_order(strata)]
-        layout = [
-            a.astype(np.uint32)
-            for a in (strata, starts_of(strata), places, starts_of(timeline.dates))
-        ]
-        return lambda keys: cells._replace(rows=_move_dates_within(_Strata(*layout), keys))
+        layout = _Strata(
+            *map(as_rows, [strata, starts_of(strata), places, starts_of(timeline.dates)])
+        )
+        return lambda keys: cells._replace(rows=_move_dates_within(layout, keys))
 
     @cached_property
     def _move_target(self) -> Callable[[Keys], Codes]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mifs.compiled import Codes, Floats, Integers, kernel
+from mifs.compiled import Codes, Floats, Integers, Rows, as_rows, kernel
 from mifs.indexing import stable_order, starts_of
 from mifs.selection.randomness import FIRST_FREE_OUTPUT, Keys, mix, reorder_ring, shuffle
 from mifs.table.timeline import Timeline
@@ -16,20 +16,20 @@ from mifs.table.timeline import Timeline
 class RaggedPanel(NamedTuple):
     """The rows as items: by symbol, and within each symbol from the lowest target up."""
 
-    rows: Integers
-    dates: Integers
-    symbols: Integers
+    rows: Rows
+    dates: Rows
     standing: Floats
     """An item's place among its symbol's, from 0 to 1."""
-    symbol_starts: Integers
-    date_starts: Integers
+    symbol_starts: Rows
+    date_starts: Rows
 
     @classmethod
     def of(cls, timeline: Timeline, lowest_first: Integers) -> "RaggedPanel":
         rows = lowest_first[stable_order(timeline.symbols[lowest_first])]
         symbols, starts = timeline.symbols[rows], timeline.symbol_starts
         standing = (np.arange(len(rows)) - starts[symbols] + 0.5) / np.diff(starts)[symbols]
-        return cls(rows, timeline.dates[rows], symbols, standing, starts, starts_of(timeline.dates))
+        dates, date_starts = timeline.dates[rows], starts_of(timeline.dates)
+        return cls(as_rows(rows), as_rows(dates), standing, as_rows(starts), as_rows(date_starts))
 
 
 def target_mover(
@@ -50,7 +50,7 @@ def target_mover(
 
 
 @kernel
-def _rank_again(moved: Integers, dates: Integers, date_starts: Integers, by_date: Codes) -> Codes:
+def _rank_again(moved: Integers, dates: Integers, date_starts: Rows, by_date: Codes) -> Codes:
     """Deal each date's own targets, lowest first, to its rows in the order of their moved ones."""
     targets = np.empty(moved.shape, np.uint8)
     for run in range(len(moved)):
@@ -92,7 +92,9 @@ def _move(panel: RaggedPanel, targets: NDArray[Any], keys: Keys) -> NDArray[Any]
                 while match < end and turns[match] < turns[place]:
                     match += 1
                 item, source = by_date[place], by_date[match if match < end else first]
-                symbol = panel.symbols[item]
-                own = targets[symbol_starts[symbol] : symbol_starts[symbol + 1]]
-                moved[run, panel.rows[item]] = own[int(panel.standing[source] * len(own))]
+                if match == end or turns[match] != turns[place]:
+                    symbol = symbols[turns[place]]
+                    start, stop = symbol_starts[symbol], symbol_starts[symbol + 1]
+                    source = np.uint32(start + np.floor(panel.standing[source] * (stop - start)))
+                moved[run, panel.rows[item]] = targets[source]
     return moved

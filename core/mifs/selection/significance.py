@@ -11,8 +11,10 @@ from mifs.selection.counting import GAIN_TOLERANCE, PackedFeatures
 from mifs.selection.permutations import Move, Mover
 from mifs.selection.randomness import run_keys
 
-_ROWS_PER_BATCH = 1 << 17
-_WORK_PER_BATCH = 10**8  # About a tenth of a second, so that a cancel is soon seen.
+_RUNS_PER_BATCH = 20
+_FEW_ROWS = 12_500  # Below this, a batch takes more runs, so that its overhead stays small.
+_MOST_ROWS_PER_BATCH = 1 << 21
+_WORK_PER_BATCH = 10**8  # About a tenth of a second.
 _LEAST_RESEMBLANCE = 0.01  # In nats: a correlation of about 0.14.
 _RUNS_SHOWN = 200
 _ROUNDING = 1e-9
@@ -78,14 +80,23 @@ class PermutationTest:
     ) -> Floats:
         """G[r, j]: the gain of feature j in run r. Nothing moves in run 0."""
         keys = run_keys(self.seed, step, self.runs)
-        cells = min((int(joint.max()) + 1) * (int(self.mover.target.max()) + 1), len(joint))
-        work = features.lanes * cells + len(features.tiles) * len(joint)
         moved = self.runtime.map(
             stage,
             lambda runs: features.gains(move(keys[runs])),
-            batches(self.runs, min(_ROWS_PER_BATCH // len(joint), _WORK_PER_BATCH // work)),
+            batches(self.runs, self._runs_per_batch(features, joint)),
         )
         return np.vstack([features.observed_gains(joint, self.mover.target), *moved])
+
+    def _runs_per_batch(self, features: PackedFeatures, joint: Integers) -> int:
+        """Enough to use a tile often while it is in the cache, and few enough to see a cancel."""
+        rows = len(joint)
+        cells = min((int(joint.max()) + 1) * (int(self.mover.target.max()) + 1), rows)
+        work_per_run = features.lanes * cells + len(features.tiles) * rows
+        return min(
+            _RUNS_PER_BATCH * max(_FEW_ROWS // rows, 1),
+            _MOST_ROWS_PER_BATCH // rows,
+            _WORK_PER_BATCH // work_per_run,
+        )
 
     def part(self, batch: slice, count: int) -> "PermutationTest":
         return replace(self, runtime=self.runtime.part(batch, count))

@@ -47,6 +47,8 @@ _EPOCH_SECONDS = (10**8, 5 * 10**9)  # From 1973 to 2128.
 
 
 def as_numbers(cells: pa.Array) -> NDArray[np.number] | None:
+    if not re.fullmatch(r"[-+]?[0-9.]+(e[-+]?[0-9]+)?", cells[0].as_py()):
+        return None  # A cast that fails takes long to say so.
     if pc.all(pc.match_substring_regex(cells, r"^\d\d?\.(19|20)\d\d$")).as_py():
         return None  # Month and year.
     for kind in (pa.int64(), pa.float64()):
