@@ -9,8 +9,9 @@ import signal
 import tempfile
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from http.client import HTTPConnection
 from threading import Event
 
@@ -27,6 +28,7 @@ from tests.support.deployment import Deployment, family
 from tests.support.servers import Postgres, Redis, until
 
 SOAK_JOBS, LEAST_FAULTS, LEASE = 500, 36, 2
+BATCH_JOBS, BATCH_PARAMETERS = 24, {"permutations": 60_000, "alpha": 1, "maxFeatures": 5}
 POLLERS, POLLING_SECONDS = 200, 20
 AT_RISK = """SELECT 1 FROM jobs WHERE status IN ('queued', 'running') AND
     (crashes = 2 OR crashes = 1 AND lease_ends_at < now() + interval '1 s')"""
@@ -153,15 +155,30 @@ def soak():
     assert not any(faults.values())
 
 
+def bare_job(_number):
+    mifs.select(EXAMPLE, threads=1, **BATCH_PARAMETERS)
+
+
+def bare_seconds(processes):
+    """The same batch with no service at all, which shows what the machine allows."""
+    with ProcessPoolExecutor(processes) as pool:
+        list(pool.map(bare_job, range(processes)))
+        start = time.perf_counter()
+        list(pool.map(bare_job, range(BATCH_JOBS)))
+        return time.perf_counter() - start
+
+
 def scaling():
     def batch_seconds():
-        start = time.perf_counter()
-        parameters = {"permutations": 60_000, "alpha": 1, "maxFeatures": 5}
-        job_ids = [deployment.submit(**parameters).json()["Id"] for _ in range(24)]
-        for job_id in job_ids:
-            while deployment.job(job_id)["Status"] != "succeeded":
-                time.sleep(0.1)
-        return time.perf_counter() - start
+        """By the jobs' own times, since frequent polls would take from the workers' cores."""
+        for _ in range(BATCH_JOBS):
+            deployment.submit(**BATCH_PARAMETERS)
+        while True:
+            time.sleep(2)
+            jobs = deployment.http.get(f"/models/v1/jobs?limit={BATCH_JOBS}").json()["Jobs"]
+            if all(job["Status"] == "succeeded" for job in jobs):
+                end = max(datetime.fromisoformat(job["FinishedAt"]) for job in jobs)
+                return (end - datetime.fromisoformat(jobs[-1]["CreatedAt"])).total_seconds()
 
     seconds = []
     with scaled_out() as (deployment, *_):
@@ -170,9 +187,10 @@ def scaling():
             own = tempfile.mkdtemp(dir=deployment.folder)
             deployment.start_worker(MIFS_DATA_DIR=own, TMPDIR=own, NUMBA_CACHE_DIR=own)
             deployment.wait_for_workers(count)
-            seconds.append(min(batch_seconds() for _ in range(2)))
-    row = [*(f"{time:.1f} s" for time in seconds), f"{seconds[0] / seconds[1]:.2f}×"]
-    print_table(["one worker", "two workers", "speed-up"], [row])
+            seconds.append(batch_seconds())
+    times = {"workers": seconds, "bare processes": [bare_seconds(1), bare_seconds(2)]}
+    rows = ([name, f"{a:.1f} s", f"{b:.1f} s", f"{a / b:.2f}×"] for name, (a, b) in times.items())
+    print_table(["", "one", "two", "speed-up"], rows)
 
 
 def measure_polling(deployment):
