@@ -99,7 +99,7 @@ def test_without_a_significant_feature_the_top_one_is_listed(random):
     result = mifs.select(table)
 
     (top,) = result.features
-    assert top.significant is False
+    assert (top.significant, top.predicts) == (False, None)
     assert top.feature == result.candidates[0].feature == result.stop.feature
 
 

@@ -52,9 +52,9 @@ def run(table: Source, parameters: SelectionParameters, runtime: Runtime) -> Sel
 
     summary = Summary(search, candidates, samples, target, parameters)
     directions = None
-    if is_numeric and parameters.permutations:
+    if search.picks and is_numeric and parameters.permutations:
         about_zero = parameters.target_grouping == "sign"
-        directions = judge_directions(summary.listed_picks, candidates, test, about_zero)
+        directions = judge_directions(search.picks, candidates, test, about_zero)
     holdout_gains = holdout.gains(summary.listed, candidates, edges) if holdout else None
     return SelectionResult(
         features=summary.features(directions, holdout_gains),

@@ -34,7 +34,7 @@ class Summary:
 
     @cached_property
     def listed(self) -> list[int]:
-        return [pick.feature for pick in self.listed_picks]
+        return [pick.feature for pick in self._listed_picks]
 
     def features(
         self, directions: list[tuple[Predicts, Direction]] | None, holdout_gains: Floats | None
@@ -44,7 +44,7 @@ class Summary:
         starts = self._period_starts
         by_period = np.add.reduceat(by_row, starts[:-1], axis=1) / np.diff(starts)
         features, score = [], 0.0
-        for step, pick in enumerate(self.listed_picks):
+        for step, pick in enumerate(self._listed_picks):
             name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
             score += gain
             predicts, direction = directions[step] if directions else (None, None)
@@ -98,7 +98,7 @@ class Summary:
         return [Candidate.model_validate(dict(zip(keys, rows[j], strict=True))) for j in order]
 
     @cached_property
-    def listed_picks(self) -> list[Pick]:
+    def _listed_picks(self) -> list[Pick]:
         """The picks. Without any, the top feature of the first step."""
         return self.search.picks or [best for best in [self.search.best_left] if best]
 
