@@ -11,6 +11,7 @@ from pydantic import Field
 from mifs.jobs.schema import ID, Status
 from mifs.jobs.uploads import CHUNK_BYTES
 from mifs.parameters import AnyCase, Parameters, fold
+from mifs.scratch import blocks_of
 from mifs.table.body import HEAD_BYTES
 
 LONGEST_WAIT = 300
@@ -70,7 +71,7 @@ def idempotency_key() -> str | None:
 def read_body() -> Body:
     stream = _stream()
     head = stream.read(HEAD_BYTES)
-    return Body(head, chain([head], iter(lambda: stream.read(CHUNK_BYTES), b"")))
+    return Body(head, chain([head], blocks_of(stream, CHUNK_BYTES)))
 
 
 def _stream() -> IO[bytes]:

@@ -9,7 +9,7 @@ import click
 from pydantic.alias_generators import to_snake
 
 from mifs.models import MODELS
-from mifs.scratch import scratch_file
+from mifs.scratch import blocks_of, scratch_file
 
 _METAVARS = {"string": "TEXT", "array": "NAME,...", "integer": "N", "number": "X"}
 
@@ -21,7 +21,7 @@ model_option = click.option(
 def table_in(file: str) -> AbstractContextManager[Path]:
     if file != "-":
         return nullcontext(Path(file))
-    return scratch_file(iter(lambda: sys.stdin.buffer.read(1 << 20), b""))
+    return scratch_file(blocks_of(sys.stdin.buffer))
 
 
 def with_parameter_flags(command: click.Command) -> click.Command:

@@ -1,12 +1,20 @@
-"""Temporary files for users' tables."""
+"""Users' tables as blocks of bytes, and temporary files for them."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
+from typing import IO
 
 from mifs.limits import enforce
+
+BLOCK_BYTES = 1 << 20
+
+
+def blocks_of(stream: IO[bytes] | io.BufferedIOBase, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    return iter(lambda: stream.read(size), b"")
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from mifs.errors import InputError, ServiceError
 from mifs.jobs.schema import Problem
+from mifs.scratch import blocks_of
 
-_BLOCK_BYTES = 1 << 20
 _FIRST_CONTACT_SECONDS = 10
 _TIMEOUT = httpx.Timeout(300, connect=5)
 _NOT_DONE, _PERHAPS_DONE = (429, 503), (502, 504)
@@ -86,5 +86,4 @@ def _problem_in(answer: httpx.Response) -> Problem:
 
 def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while block := file.read(_BLOCK_BYTES):
-            yield block
+        yield from blocks_of(file)

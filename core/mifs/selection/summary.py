@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mifs.compiled import Codes, Floats
+from mifs.compiled import Codes, Flags, Floats
 from mifs.indexing import starts_of
 from mifs.selection.candidates import Candidates
 from mifs.selection.information import entropy, gains_by_row
@@ -115,6 +115,12 @@ class Summary:
         return np.array(self.search.p_values or [untested])
 
     @cached_property
+    def _has_passed(self) -> Flags:
+        """By candidate: whether a deciding test passed it in any step."""
+        passed = (self._p_values <= self.parameters.alpha) & self.parameters.test_decides
+        return np.asarray(passed.any(axis=0))
+
+    @cached_property
     def _period_starts(self) -> list[int]:
         """Stretches of whole dates, with about as many rows in each."""
         date_starts = starts_of(self.samples.timeline.dates)
@@ -124,14 +130,11 @@ class Summary:
     @cached_property
     def _substitutes(self) -> dict[int, list[int]]:
         """By step: the candidates that mattered, and lost over half of their gain to its pick."""
-        has_passed = (self._p_values <= self.parameters.alpha).any(
-            axis=0
-        ) & self.parameters.test_decides
         is_free = ~np.isin(np.arange(len(self.candidates.names)), self.listed)
         found = {}
         for step, pick in enumerate(self.search.picks):
             before, after = self._gains[step : step + 2]
-            mattered = has_passed | (before >= before[pick.feature] / 2)
+            mattered = self._has_passed | (before >= before[pick.feature] / 2)
             lost = np.flatnonzero(is_free & mattered & (after < before / 2))
             found[step] = lost[np.argsort(-before[lost].round(12), kind="stable")].tolist()
             is_free[lost] = False
@@ -143,7 +146,7 @@ class Summary:
         if parameters.test_decides:
             failed = self._p_values[-1] > parameters.alpha
             outcomes[failed] = "not_significant"
-            outcomes[failed & (self._p_values <= parameters.alpha).any(axis=0)] = "faded"
+            outcomes[failed & self._has_passed] = "faded"
         outcomes[self.candidates.cramers_v < parameters.min_cramers_v] = "below_min_cramers_v"
         for substitutes in self._substitutes.values():
             outcomes[substitutes] = "redundant"

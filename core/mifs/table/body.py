@@ -14,9 +14,8 @@ from pydantic_core import from_json
 from mifs.errors import InputError
 from mifs.limits import enforce
 from mifs.parameters import fold
-from mifs.scratch import scratch_file
+from mifs.scratch import BLOCK_BYTES, blocks_of, scratch_file
 
-BLOCK_BYTES = 1 << 20
 HEAD_BYTES = 4 * BLOCK_BYTES
 """How much of a file shows its layout: several rows of the widest table."""
 
@@ -62,13 +61,13 @@ def unwrap(path: Path) -> Iterator[Unwrapped]:
     with ExitStack() as copies:
         if path.exists() and not path.is_file():  # A pipe, which can be read only once.
             with _opened(path) as pipe:
-                path = copies.enter_context(scratch_file(_blocks(pipe)))
+                path = copies.enter_context(scratch_file(blocks_of(pipe)))
         head = _read_head(path)
         enforce("max_bytes", path.stat().st_size)
         if head.content.startswith(_GZIP):
             wrappers.append("gzip")
             with _gzip_faults(), gzip.open(path) as packed:
-                path = copies.enter_context(scratch_file(_blocks(packed)))
+                path = copies.enter_context(scratch_file(blocks_of(packed)))
             head = _read_head(path)
         if _is_json(head.content):
             wrappers.append("json")
@@ -89,10 +88,6 @@ def _read_head(path: Path) -> Head:
     with _opened(path) as file:
         start = file.read(HEAD_BYTES)
     return Head(start, is_whole=len(start) < HEAD_BYTES)
-
-
-def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
-    return iter(lambda: file.read(BLOCK_BYTES), b"")
 
 
 def _json_blocks(path: Path) -> Iterator[bytes]:

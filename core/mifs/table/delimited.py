@@ -17,7 +17,8 @@ import pyarrow.csv
 from mifs.errors import InputError
 from mifs.limits import enforce, enforce_shape, past
 from mifs.runtime import Runtime
-from mifs.table.body import BLOCK_BYTES, Unwrapped
+from mifs.scratch import BLOCK_BYTES
+from mifs.table.body import Unwrapped
 from mifs.table.columns import Table, is_text
 from mifs.table.layout import Layout, find_encoding, find_layout, not_text
 from mifs.table.records import Record, check_widths, read_records

@@ -9,7 +9,8 @@ from charset_normalizer import from_bytes
 
 from mifs.errors import InputError, quote
 from mifs.limits import enforce
-from mifs.table.body import BLOCK_BYTES, Head
+from mifs.scratch import BLOCK_BYTES
+from mifs.table.body import Head
 from mifs.table.names import name_columns
 from mifs.table.records import Record, read_records
 from mifs.table.schema import DecimalMark

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mifs.table.body import BLOCK_BYTES
+from mifs.scratch import BLOCK_BYTES
 
 
 @dataclass(frozen=True)
