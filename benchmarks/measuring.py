@@ -9,13 +9,21 @@ import pandas as pd
 
 def best_time(work, repeats=5):
     """Seconds, after one call to warm up."""
-    work()
-    times = []
-    for _ in range(repeats):
+    return best_times([work], repeats)[0]
+
+
+def best_times(works, repeats=5):
+    """The same for several, which take turns so that a slow spell of the machine hits them all."""
+    times = np.empty((1 + repeats, len(works)))
+    for turn, work in np.ndindex(times.shape):
         start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+        works[work]()
+        times[turn, work] = time.perf_counter() - start
+    return times[1:].min(axis=0)
+
+
+def milliseconds(seconds):
+    return f"{seconds * 1e3:,.{int(seconds < 0.1)}f} ms"
 
 
 def planted_table(rows, features, seed=0):

@@ -17,7 +17,14 @@ import numpy as np
 import pandas as pd
 
 import mifs
-from benchmarks.measuring import best_time, planted_table, print_table, run_parts
+from benchmarks.measuring import (
+    best_time,
+    best_times,
+    milliseconds,
+    planted_table,
+    print_table,
+    run_parts,
+)
 from benchmarks.scenarios import autoregressive
 from tests.support.data import EXAMPLE
 from tests.support.deployment import MIFS, Deployment, family
@@ -28,10 +35,6 @@ SIZES = [(2_500, 100, 2, 3), (10_000, 500, 2, 3), (100_000, 1_000, 2, 3), (10_00
 
 def select(table, threads=1, **parameters):
     return mifs.select(table, alpha=1, max_features=STEPS, threads=threads, **parameters)
-
-
-def milliseconds(seconds):
-    return f"{seconds * 1e3:,.{int(seconds < 0.1)}f} ms"
 
 
 def codes_of(table, bins, target_bins):
@@ -114,9 +117,10 @@ def variants_of(table):
 def variants():
     def ratios(rows, features):
         table = planted_table(rows, features)
-        plain = best_time(lambda: select(table), repeats=3)
         for name, variant, parameters in variants_of(table):
-            yield name, best_time(partial(select, variant, **parameters), repeats=2) / plain
+            works = [partial(select, table), partial(select, variant, **parameters)]
+            plain, other = best_times(works, repeats=2 if rows > 10_000 else 8)
+            yield name, other / plain
 
     sizes = [size[:2] for size in SIZES[:3]]
     columns = [dict(ratios(*size)) for size in sizes]
@@ -137,7 +141,7 @@ def growth():
 def threads():
     table = planted_table(100_000, 1_000)
     assert select(table, threads=1) == select(table, threads=2)
-    one, two = (best_time(partial(select, table, threads=count)) for count in (1, 2))
+    one, two = best_times([partial(select, table, threads=count) for count in (1, 2)], 10)
     row = [milliseconds(one), milliseconds(two), f"{one / two:.2f}×"]
     print_table(["one thread", "two threads", "speed-up"], [row])
 
@@ -167,7 +171,7 @@ def interfaces():
             partial(mifs.select, path),
             on_the_command_line,
         ]
-        reading, http, *others = (best_time(work, repeats=3) for work in works)
+        reading, http, *others = best_times(works, repeats=4)
         api, *workers = map(peak_megabytes, family(serve))
         times = [milliseconds(reading), f"{milliseconds(http)} ({http / reading:.1f}×)"]
         return [name, *times, *map(milliseconds, others), f"{api:.0f} MB", f"{max(workers):.0f} MB"]

@@ -1,7 +1,7 @@
 """How numeric loops are compiled, and the array types that they pass."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,7 +17,6 @@ Rows = NDArray[np.uint32]
 """Row numbers. Unsigned, so that numba emits no test for a negative index."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_compile = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
 
 
 def as_rows(numbers: Integers) -> Rows:
@@ -26,14 +25,21 @@ def as_rows(numbers: Integers) -> Rows:
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels free the GIL for heartbeats and threads."""
-    return cast(Function, _compile(function))
+    return _compile(function)
 
 
 def inner_kernel(function: Function) -> Function:
     """A kernel that only other kernels call. It makes no arrays, and so counts no references."""
-    return cast(Function, _compile(function, _nrt=False, forceinline=True))
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def summing_kernel(function: Function) -> Function:
     """A kernel that may add floats in any order, and so as vectors."""
-    return cast(Function, _compile(function, fastmath={"reassoc"}))
+    return _compile(function, fastmath={"reassoc"})
+
+
+def _compile(function: Function, **options: object) -> Function:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)

@@ -1,9 +1,11 @@
 """Arithmetic on arrays of small whole numbers, such as dates, symbols and groups."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from mifs.compiled import Codes, Integers, kernel
+from mifs.compiled import Codes, Flags, Integers, kernel
 
 
 def ranks_of(values: NDArray[np.generic]) -> Integers:
@@ -11,15 +13,29 @@ def ranks_of(values: NDArray[np.generic]) -> Integers:
     return np.unique(values, return_inverse=True)[1]
 
 
+@kernel
 def renumber(numbers: Integers) -> Integers:
     """The same for small numbers, without a sort."""
-    closed: Integers = (np.cumsum(np.bincount(numbers) > 0) - 1)[numbers]
+    occurs = np.zeros(numbers.max() + 1, np.int64)
+    for number in numbers:
+        occurs[np.uint64(number)] = 1
+    ranks = np.cumsum(occurs) - 1
+    closed = np.empty_like(numbers)
+    for place in range(len(numbers)):
+        closed[place] = ranks[np.uint64(numbers[place])]
     return closed
 
 
+@kernel
 def join(first: Integers, second: Codes) -> Integers:
     """One number for each pair that occurs, so there are never more than there are rows."""
-    return renumber(first * (int(second.max()) + 1) + second)
+    return renumber(first * (np.int64(second.max()) + 1) + second)
+
+
+def flags_at(places: Sequence[int] | Integers, length: int) -> Flags:
+    flags = np.zeros(length, np.bool_)
+    flags[places] = True
+    return flags
 
 
 def starts_of(numbers: Integers) -> Integers:

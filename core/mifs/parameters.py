@@ -1,6 +1,8 @@
 """The base of every model's parameters: one declaration serves HTTP, flags and keywords."""
 
+import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Annotated, Any, Self
 from unicodedata import normalize
 
@@ -10,10 +12,12 @@ from pydantic_core import ErrorDetails
 
 from mifs.errors import ParameterError, quote, suggestion
 
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
 
 def fold(name: str) -> str:
     """A name without its case, spacing and punctuation."""
-    return "".join(filter(str.isalnum, normalize("NFKC", name).casefold()))
+    return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", name).casefold())
 
 
 def _lowercase(word: object) -> object:
@@ -42,7 +46,7 @@ class Parameters(BaseModel):
     @classmethod
     def parse(cls, given: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> Self:
         """Validate parameters named in any case. A repeated name makes a list; None is unset."""
-        aliases = {fold(name): to_camel(name) for name in cls.model_fields}
+        aliases = cls._aliases()
         found: dict[str, list[Any]] = {}
         for name, value in given.items() if isinstance(given, Mapping) else given:
             if fold(name) not in aliases:
@@ -68,6 +72,11 @@ class Parameters(BaseModel):
             if schema.get("default", "") is None:
                 del schema["default"]
         return schemas
+
+    @classmethod
+    @cache
+    def _aliases(cls) -> dict[str, str]:
+        return {fold(name): to_camel(name) for name in cls.model_fields}
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -28,17 +28,29 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_serve_runs_a_job(tmp_path, source):
+def leave_no_place_for_a_cache(environment, monkeypatch):
+    """Permissions would not stop root, so a file stands where each folder would have to be."""
+    (package,) = environment.glob("lib/*/site-packages/mifs")
+    for module in list(package.rglob("__init__.py")):
+        module.with_name("__pycache__").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null")
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+
+
+@pytest.mark.parametrize(("source", "is_read_only"), [(wheel, True), (git_url, False)])
+def test_serve_runs_a_job(tmp_path, monkeypatch, source, is_read_only):
     need("uv")
     environment, locked = tmp_path / "environment", tmp_path / "locked.txt"
     run("uv", "export", "--frozen", "--no-emit-project", "--no-hashes", "--output-file", locked)
     run("uv", "venv", "--quiet", environment)
     run("uv", "pip", "install", "-q", "-p", environment, "-c", locked, source(tmp_path / "source"))
     shutil.rmtree(tmp_path / "source")
+    if is_read_only:
+        leave_no_place_for_a_cache(environment, monkeypatch)
 
     with Deployment(tmp_path, program=environment / "bin" / "mifs") as deployment:
         deployment.start_api("serve")
         result = deployment.submit(wait=110).json()
 
     assert [pick["Feature"] for pick in result["Features"]] == ["momentum", "spread"]
+    assert any(environment.rglob("*.nbi")) != is_read_only

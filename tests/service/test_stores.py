@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from mifs.jobs import tables
-from mifs.jobs.database import Now
+from mifs.jobs.database import Now, unsynced
 from mifs.jobs.keys import FIRST_OWNER
 from mifs.jobs.records import Order
 from mifs.jobs.schema import JobProgress, Problem
@@ -167,3 +167,15 @@ def test_only_lost_messages_are_published_again(service):
     assert due(queue_is_empty=False) == {overtaken}
     assert due(queue_is_empty=True) == {waiting}
     assert due(queue_is_empty=True) == set()
+
+
+def test_only_an_uploads_chunks_skip_the_wait_for_the_disk(service):
+    is_sqlite = service.engine.dialect.name == "sqlite"
+    setting = "PRAGMA synchronous" if is_sqlite else "SHOW synchronous_commit"
+    with pytest.raises(KeyError), unsynced(service.engine):
+        raise KeyError
+    with unsynced(service.engine) as connection:
+        assert connection.exec_driver_sql(setting).scalar() in (1, "off")
+
+    with service.uploads.receive(FIRST_OWNER, [b"a", b"b"]) as (sealing, _):
+        assert sealing.exec_driver_sql(setting).scalar() in (2, "on")

@@ -1,9 +1,11 @@
 """Connections to SQLite or PostgreSQL, and the database's clock."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import URL, DateTime, Engine, Float, create_engine, event, literal
+from sqlalchemy import URL, Connection, DateTime, Engine, Float, create_engine, event, literal
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.ext.compiler import compiles
@@ -37,6 +39,26 @@ def _set_up_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")  # A 202 outlives a power cut.
     connection.execute("PRAGMA foreign_keys = ON")
+
+
+@contextmanager
+def unsynced(engine: Engine) -> Iterator[Connection]:
+    """A transaction that does not wait for the disk. The next ordinary one makes it durable too.
+
+    Both databases write one log in order, and sync all of it at a commit.
+    """
+    with engine.connect() as connection:
+        is_sqlite = engine.dialect.name == "sqlite"
+        connection.exec_driver_sql(
+            "PRAGMA synchronous = NORMAL" if is_sqlite else "SET LOCAL synchronous_commit = off"
+        )
+        try:
+            yield connection
+            connection.commit()
+        finally:
+            if is_sqlite:
+                connection.rollback()
+                connection.exec_driver_sql("PRAGMA synchronous = FULL")
 
 
 class Now(FunctionElement[datetime]):

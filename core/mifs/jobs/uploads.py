@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Engine, delete, exists, func, insert, select, update
 
-from mifs.jobs.database import OUTAGES, Now
+from mifs.jobs.database import OUTAGES, Now, unsynced
 from mifs.jobs.keys import lock_owner
 from mifs.jobs.refusals import ConflictError, NotFoundError, QuotaError
 from mifs.jobs.schema import UNFINISHED, Dataset
@@ -42,7 +42,7 @@ class Uploads:
             for position, content in enumerate(chunks):
                 size += len(content)
                 enforce("max_bytes", size)
-                with self.engine.begin() as connection:
+                with unsynced(self.engine) as connection:
                     connection.execute(this.values(size=size, touched_at=Now()))
                     self._check_room(connection, owner)
                     chunk = {"upload_id": upload_id, "position": position, "content": content}

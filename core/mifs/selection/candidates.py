@@ -17,10 +17,11 @@ from mifs.selection.trending import is_trending, recent_groups
 from mifs.table.samples import Samples
 from mifs.table.schema import MOST_GROUPS, SkipReason
 
-_VALUES_PER_BATCH = 250_000
+_VALUES_PER_BATCH = 1_000_000
+_FEW_CELLS = 9
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidates:
     names: list[str]
     edges: list[Floats]
@@ -32,21 +33,29 @@ class Candidates:
     """The same, but for the edges of trending features."""
     scored: PackedFeatures
     tested: PackedFeatures
-    _latest: dict[tuple[int, ...], Integers] = field(default_factory=dict)
+    target: Codes
+    _gains: dict[tuple[int, ...], Floats] = field(default_factory=dict)
+    _latest: tuple[list[int], Integers] = ([], np.empty(0, np.int64))
+
+    def gains(self, picks: list[int]) -> Floats:
+        """What each feature adds to these."""
+        if (key := tuple(picks)) not in self._gains:
+            self._gains[key] = self.scored.observed_gains(self.joint(picks), self.target)
+        return self._gains[key]
 
     def joint(self, picks: list[int]) -> Integers:
         """Each row's joint group of these features. The next call mostly just adds one."""
-        known = next((known for known in self._latest if known == tuple(picks[: len(known)])), ())
-        joint = self._latest.get(known, np.zeros(self.codes.shape[1], np.int64))
-        joint = reduce(join, self.codes[picks[len(known) :]], joint)
-        self._latest.clear()
-        self._latest[tuple(picks)] = joint
+        known, joint = self._latest
+        if not known or known != picks[: len(known)]:
+            known, joint = [], np.zeros(len(self.target), np.int64)
+        joint = reduce(join, (self.codes[pick] for pick in picks[len(known) :]), joint)
+        self._latest = picks, joint  # In one step, since threads share it.
         return joint
 
     def tested_joint(self, picks: list[int]) -> Integers:
         """With both groupings of a trending pick, so that its copy adds nothing in either."""
-        trending = [pick for pick in picks if self.trending[pick]]
-        return reduce(join, self.tested_codes[trending], self.joint(picks))
+        trending = (self.tested_codes[pick] for pick in picks if self.trending[pick])
+        return reduce(join, trending, self.joint(picks))
 
 
 class _Feature(NamedTuple):
@@ -82,7 +91,7 @@ def group_features(
     _check_enough_is_left(left)
     features = [one for one in outcomes if isinstance(one, _Feature)]
     usable = codes[[name not in skipped for name in names]] if skipped else codes
-    return _as_candidates(list(left.columns), features, usable, runtime), left
+    return _as_candidates(list(left.columns), features, usable, target, runtime), left
 
 
 def _why_uncountable(values: Floats, edges: Floats, is_text: bool) -> SkipReason | None:
@@ -96,7 +105,7 @@ def _why_uncountable(values: Floats, edges: Floats, is_text: bool) -> SkipReason
 
 
 def _as_candidates(
-    names: list[str], features: list[_Feature], codes: Codes, runtime: Runtime
+    names: list[str], features: list[_Feature], codes: Codes, target: Codes, runtime: Runtime
 ) -> Candidates:
     trending = np.array([feature.recent_codes is not None for feature in features])
     tested_codes = codes
@@ -107,7 +116,9 @@ def _as_candidates(
         tested = pack_features(tested_codes, runtime)
     edges = [feature.edges for feature in features]
     cramers_v = np.array([feature.cramers_v for feature in features])
-    return Candidates(names, edges, cramers_v, trending, codes, tested_codes, scored, tested)
+    return Candidates(
+        names, edges, cramers_v, trending, codes, tested_codes, scored, tested, target
+    )
 
 
 def _check_enough_is_left(samples: Samples) -> None:
@@ -123,11 +134,25 @@ def _check_enough_is_left(samples: Samples) -> None:
 
 
 @kernel
+def _cross_counts(codes: Codes, target: Codes) -> Integers:
+    counts = np.zeros((codes.max() + 1, target.max() + 1), np.int64)
+    if counts.size > _FEW_CELLS:
+        for row in range(len(codes)):
+            counts[codes[row], target[row]] += 1
+        return counts
+    # A vector pass for each cell beats increments that wait on each other.
+    for group, outcome in np.ndindex(counts.shape):
+        wanted, count = (np.uint8(group), np.uint8(outcome)), np.uint32(0)
+        for row in range(len(codes)):
+            count = np.add(count, np.uint32((codes[row] == wanted[0]) & (target[row] == wanted[1])))
+        counts[group, outcome] = count
+    return counts
+
+
+@kernel
 def _cramers_v(codes: Codes, target: Codes) -> float:
     """From 0 to 100, without continuity correction. No group of either is empty."""
-    counts = np.zeros((codes.max() + 1, target.max() + 1), np.int64)
-    for row in range(len(codes)):
-        counts[codes[row], target[row]] += 1
+    counts = _cross_counts(codes, target)
     by_feature, by_target = counts.sum(axis=1), counts.sum(axis=0)
     chi_square = 0.0
     for group in range(len(by_feature)):

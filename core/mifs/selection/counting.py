@@ -25,6 +25,7 @@ _MOST_LANES = 512
 _LANES_OF_A_NARROW_TILE = 128  # A quarter of the memory to read, for tables that need no more.
 _ROWS_PER_TALLY = 248  # Whole eights, and few enough for eight binary digits.
 _ROWS_PER_PACK = 512
+_COUNTS_PER_PASS = 4
 
 
 class Cells(NamedTuple):
@@ -60,7 +61,7 @@ class PackedFeatures:
     def gains(self, cells: Cells) -> Floats:
         """By run and feature."""
         by_tile = [_tile_gains(*tile, cells, self._k_ln_k) for tile in self.tiles]
-        return np.hstack(by_tile)[:, self.places]
+        return np.concatenate(by_tile, axis=1).take(self.places, axis=1)
 
     def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
         gains: Floats = self.gains(Cells.of(joint, target))[0]
@@ -156,32 +157,36 @@ def _tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> F
     """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) − Σ f(n[s,x]) − Σ f(n[s,y]) + Σ f(n[s])."""
     features, lanes = widths[0], widths.sum()
     slots = lanes + features
-    in_cell = np.empty(slots + _MOST_LANES // 8, np.uint32)
+    counts = np.zeros((_COUNTS_PER_PASS, slots + _MOST_LANES // 8), np.uint32)
+    signs = np.zeros(_COUNTS_PER_PASS)
     in_group = np.zeros(slots, np.uint32)
     terms = np.empty(slots)
     gains = np.zeros((len(cells.rows), features))
     for run in range(len(cells.rows)):
         rows, starts, gain = cells.rows[run], cells.starts[run % len(cells.starts)], gains[run]
         terms[:] = 0
-        margins = 0.0
+        margins, waiting = 0.0, 0
         for first_cell in range(0, len(starts) - 1, cells.width):
             group_size = np.int64(starts[first_cell + cells.width] - starts[first_cell])
             is_mixed = False  # Where the target has one value, no feature can add anything.
             for cell in range(first_cell, first_cell + cells.width):
                 members = rows[starts[cell] : starts[cell + 1]]
                 if 0 < len(members) < group_size:
-                    is_mixed = True
+                    is_mixed, in_cell = True, counts[waiting]
                     _count_lanes(bits, members, lanes, in_cell)
                     _count_last_groups(len(members), widths, lanes, in_cell)
                     for slot in range(slots):
                         in_group[slot] += in_cell[slot]
                     if len(members) > 1:  # f(0) = f(1) = 0
-                        _add_terms(terms, k_ln_k, in_cell, 1.0)
+                        waiting = _queue(1.0, waiting, counts, signs, k_ln_k, terms)
                         margins -= k_ln_k[len(members)]
             if is_mixed:
-                _add_terms(terms, k_ln_k, in_group, -1.0)
+                for slot in range(slots):
+                    counts[waiting, slot], in_group[slot] = in_group[slot], 0
+                waiting = _queue(-1.0, waiting, counts, signs, k_ln_k, terms)
                 margins += k_ln_k[group_size]
-                in_group[:] = 0
+        while waiting:
+            waiting = _queue(0.0, waiting, counts, signs, k_ln_k, terms)
 
         lane = 0
         for width in widths:
@@ -259,6 +264,18 @@ def _count_last_groups(size: int, widths: Integers, lanes: int, counts: Rows) ->
 
 
 @inner_kernel
-def _add_terms(terms: Floats, k_ln_k: Floats, counts: Rows, sign: float) -> None:
+def _queue(
+    sign: float, waiting: int, counts: Rows, signs: Floats, k_ln_k: Floats, terms: Floats
+) -> int:
+    """Have sign · f(counts[waiting]) added to the terms, and return how many now wait for that.
+
+    One pass over four rows of counts costs a third less than four passes.
+    """
+    signs[waiting] = sign
+    if waiting < _COUNTS_PER_PASS - 1:
+        return waiting + 1
+    a, b, c, d = signs[0], signs[1], signs[2], signs[3]
     for slot in range(len(terms)):
-        terms[slot] += sign * k_ln_k[counts[slot]]
+        first = a * k_ln_k[counts[0, slot]] + b * k_ln_k[counts[1, slot]]
+        terms[slot] += first + (c * k_ln_k[counts[2, slot]] + d * k_ln_k[counts[3, slot]])
+    return 0

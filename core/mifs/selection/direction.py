@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mifs.compiled import Codes, Floats
+from mifs.runtime import Runtime
 from mifs.selection.candidates import Candidates
 from mifs.selection.counting import GAIN_TOLERANCE, pack_features
 from mifs.selection.grouping import Grouping, assign_groups
@@ -14,6 +15,7 @@ from mifs.selection.steps import Pick
 
 _RUNS = 59  # Enough to decide at 5%.
 _ALPHA = 0.05
+_STAGE = "Describing the picks"
 _HALVES = Grouping("frequency", 2)
 
 
@@ -23,16 +25,16 @@ def judge_directions(
     """For each pick, given the earlier ones and its partner."""
     is_up, is_large = _up_and_large(test.mover.values, about_zero)
     direction_test, size_test = (
-        replace(test, mover=replace(test.mover, target=halves), runs=_RUNS)
+        replace(test, mover=replace(test.mover, target=halves), runs=_RUNS, runtime=Runtime())
         for halves in (is_up, is_large)
     )
     features = [pick.feature for pick in picks]
     packed = pack_features(candidates.tested_codes[features])
 
-    def judge(step: int, partner: int | None) -> tuple[Predicts, Direction]:
+    def judge(step: int) -> tuple[Predicts, Direction]:
+        partner, this = picks[step].partner, np.arange(len(features)) == step
         joint = candidates.tested_joint(features[:step] + ([] if partner is None else [partner]))
-        this, stage = np.arange(len(features)) == step, f"Describing pick {step + 1}"
-        evidence = direction_test.evidence(packed, this, joint, step, stage)
+        evidence = direction_test.evidence(packed, this, joint, step, _STAGE)
         direction = Direction(
             gain=evidence.first_runs[0, step],
             p_value=evidence.p_values[step],
@@ -43,12 +45,12 @@ def judge_directions(
             return "mostly_size" if is_size_ahead else "direction", direction
         if (
             is_size_ahead
-            and size_test.evidence(packed, this, joint, step, stage).p_values[step] <= _ALPHA
+            and size_test.evidence(packed, this, joint, step, _STAGE).p_values[step] <= _ALPHA
         ):
             return "size", direction
         return "unclear", direction
 
-    return [judge(step, pick.partner) for step, pick in enumerate(picks)]
+    return test.runtime.map(_STAGE, judge, range(len(picks)))
 
 
 def _up_and_large(target: Floats, about_zero: bool) -> tuple[Codes, Codes]:

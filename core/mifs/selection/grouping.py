@@ -24,6 +24,8 @@ class Grouping:
 
     def edges(self, values: Floats) -> Floats:
         """The lowest value of each group but the first."""
+        if self.kind == "frequency" and self.size == 2 and len(edge := _clean_halving(values)):
+            return edge
         ordered = np.sort(values)
         if math.isnan(ordered[-1]):
             ordered = ordered[: ordered.searchsorted(np.nan)]
@@ -52,6 +54,30 @@ def assign_groups(values: Floats, edges: Floats) -> Codes:
 def category_edges(values: Floats) -> Floats:
     """Edges that give each distinct value a group."""
     return np.unique(values[~np.isnan(values)])[1:]
+
+
+def _clean_halving(values: Floats) -> Floats:
+    """The middle value, unless ties straddle it. To find it takes half the time of a sort."""
+    middle = _count_present(values) // 2
+    parted = values.copy()
+    parted.partition(middle)  # Gaps go last.
+    return _if_above_all_before(parted, middle)
+
+
+@kernel
+def _count_present(values: Floats) -> int:
+    present = 0
+    for row in range(len(values)):
+        present += values[row] == values[row]
+    return present
+
+
+@kernel
+def _if_above_all_before(values: Floats, place: int) -> Floats:
+    lower = 0
+    for row in range(place):
+        lower += values[row] < values[place]
+    return values[place : place + (0 < lower == place)].copy()
 
 
 def _width_cuts(ordered: Floats, shares: Floats) -> Integers:

@@ -64,7 +64,9 @@ class Holdout:
         )
         known = target != _UNSEEN  # No pick helps or harms with a class that is new.
         groups = len(target_edges) + 1
-        by_row = gains_by_row(codes[:, known], target[known], self.is_earlier[known], groups)
+        by_row = gains_by_row(
+            codes.compress(known, 1), target[known], self.is_earlier[known], groups
+        )
         gains: Floats = by_row[:, self.is_later[known]].sum(axis=1) / self.is_later.sum()
         return gains
 

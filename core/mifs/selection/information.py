@@ -13,16 +13,20 @@ def gains_by_row(codes: Codes, target: Codes, fitted: Flags, prior_rows: float =
     rows of what the earlier picks predict, so that a group never seen predicts just that. With all
     rows fitted and no prior, a pick's mean is its gain.
     """
-    joint = np.zeros(len(target), np.int64)
-    likelihood = np.bincount(target, fitted)[target] / fitted.sum()
+    joint, cell = np.zeros(len(target), np.int64), target.astype(np.int64)
+    likelihood = np.bincount(target, fitted) / fitted.sum()  # By cell of (picks, target).
     gains = np.empty(codes.shape)
     for step, feature in enumerate(codes):
-        joint = join(joint, feature)
-        cell = join(joint, target)
-        in_cell, in_group = np.bincount(cell, fitted)[cell], np.bincount(joint, fitted)[joint]
-        refined = (in_cell + prior_rows * likelihood) / (in_group + prior_rows)
-        gains[step] = np.log(refined / likelihood)
-        likelihood = refined
+        joint, before, cell = join(joint, feature), cell, join(cell, feature)
+        in_cell = np.bincount(cell, fitted)
+        a_row = np.empty(len(in_cell), np.int64)
+        a_row[cell] = np.arange(len(cell))
+        in_group, earlier = (
+            np.bincount(joint[a_row], in_cell)[joint[a_row]],
+            likelihood[before[a_row]],
+        )
+        likelihood = (in_cell + prior_rows * earlier) / (in_group + prior_rows)
+        np.log(likelihood / earlier).take(cell, out=gains[step])
     return gains
 
 

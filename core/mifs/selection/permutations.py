@@ -79,11 +79,8 @@ def _shuffle_within(rows: Rows, group_starts: Rows, keys: Keys) -> Rows:
 def _move_dates(rows: Rows, symbols: int, keys: Keys) -> Rows:
     """Every symbol has every date, so a date is a block of rows, and the blocks move."""
     moved = np.empty((len(keys), len(rows)), np.uint32)
-    sources = np.empty_like(rows)
     for run, key in enumerate(keys):
-        reorder_ring(sources, symbols, key)
-        for place in range(len(rows)):
-            moved[run, place] = sources[rows[place]]
+        reorder_ring(rows, moved[run], symbols, key)
     return moved
 
 
@@ -91,9 +88,10 @@ def _move_dates(rows: Rows, symbols: int, keys: Keys) -> Rows:
 def _move_dates_within(strata: _Strata, keys: Keys) -> Rows:
     """Each stratum's k-th row takes the features of its k-th row in the new order of the dates."""
     moved = np.empty((len(keys), len(strata.of_row)), np.uint32)
-    dates = np.empty(len(strata.date_starts) - 1, np.uint32)
+    in_order = np.arange(len(strata.date_starts) - 1).astype(np.uint32)
+    dates = np.empty_like(in_order)
     for run, key in enumerate(keys):
-        reorder_ring(dates, 1, key)
+        reorder_ring(in_order, dates, 1, key)
         free = strata.starts.copy()
         for date in dates:
             for row in range(strata.date_starts[date], strata.date_starts[date + 1]):

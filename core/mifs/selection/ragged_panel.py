@@ -71,11 +71,12 @@ def _move(panel: RaggedPanel, targets: NDArray[Any], keys: Keys) -> NDArray[Any]
     """
     symbol_starts, date_starts = panel.symbol_starts, panel.date_starts
     moved = np.empty((len(keys), len(panel.rows)), targets.dtype)
-    source_dates = np.empty(len(date_starts) - 1, np.uint32)
+    dates = np.arange(len(date_starts) - 1).astype(np.uint32)
+    source_dates = np.empty_like(dates)
     # Each date's rows in this run's order of the symbols, and their symbols' turns in it.
     by_date, turns = np.empty((2, len(panel.rows)), np.uint32)
     for run, key in enumerate(keys):
-        reorder_ring(source_dates, 1, key)
+        reorder_ring(dates, source_dates, 1, key)
         symbols = np.arange(len(symbol_starts) - 1).astype(np.uint32)
         shuffle(symbols, mix(key, FIRST_FREE_OUTPUT))
         free = date_starts.copy()

@@ -7,7 +7,7 @@ that key. So threads and workers cannot change a result.
 import numpy as np
 from numpy.typing import NDArray
 
-from mifs.compiled import Rows, kernel
+from mifs.compiled import Rows, inner_kernel, kernel
 
 Keys = NDArray[np.uint64]
 _SEGMENTS = 4
@@ -20,9 +20,12 @@ def run_keys(seed: int, step: int, runs: int) -> Keys:
 
 
 @kernel
-def reorder_ring(moved: Rows, block: int, key: np.uint64) -> None:
-    """Cut the ring 0, 1, 2, ... at random between blocks, reorder the pieces, and rotate."""
-    length = len(moved)
+def reorder_ring(places: Rows, sources: Rows, block: int, key: np.uint64) -> None:
+    """Cut the ring 0, 1, 2, ... at random between blocks, reorder the pieces, and rotate.
+
+    `places` holds each place of the ring once. `sources` gets what then stands at each of them.
+    """
+    length = len(places)
     cuts = np.zeros(_SEGMENTS + 1, np.int64)
     for cut in range(_SEGMENTS):
         place = block * _below(length // block, mix(key, cut))
@@ -33,16 +36,27 @@ def reorder_ring(moved: Rows, block: int, key: np.uint64) -> None:
     cuts[_SEGMENTS] = cuts[0] + length
     pieces = np.arange(_SEGMENTS).astype(np.uint32)
     shuffle(pieces, mix(key, _SEGMENTS))
+    rotation = block * _below(length // block, mix(key, _SEGMENTS + 1))
 
-    place = block * _below(length // block, mix(key, _SEGMENTS + 1))
-    for piece in pieces:
-        start, end = cuts[piece], cuts[piece + 1]
-        while start < end:  # In stretches that pass the ring's end on neither side.
-            first = start % length
-            stretch = moved[place : place + min(end - start, length - first)]
-            for offset in range(len(stretch)):
-                stretch[offset] = first + offset
-            start, place = start + len(stretch), (place + len(stretch)) % length
+    starts, shifts = np.empty((2, _SEGMENTS), np.uint32)
+    start = 0
+    for turn, piece in enumerate(pieces):
+        starts[turn], shifts[turn] = start, (cuts[piece] - start) % length
+        start += cuts[piece + 1] - cuts[piece]
+    # With scalars of 32 bits and no division, this loop is a vector one.
+    (_, second, third, fourth), (by_first, by_second, by_third, by_fourth) = starts, shifts
+    ring, back = np.uint32(length), np.uint32(length - rotation)
+    for item in range(length):
+        at = _onward(places[item], back, ring)
+        early, late = by_first if at < second else by_second, by_third if at < fourth else by_fourth
+        sources[item] = _onward(at, early if at < third else late, ring)
+
+
+@inner_kernel
+def _onward(place: np.uint32, steps: np.uint32, length: np.uint32) -> np.uint32:
+    """(place + steps) % length, for at most one round. numba's + and - would widen the numbers."""
+    total: np.uint32 = np.add(place, steps)
+    return min(total, np.uint32(np.subtract(total, length)))
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mifs.compiled import Flags
+from mifs.indexing import flags_at
 from mifs.selection.candidates import Candidates
 from mifs.selection.counting import highest
 from mifs.selection.pairs import best_pair
@@ -25,9 +26,9 @@ def forward_search(
     while len(taken := search.features) < len(candidates.names):
         if len(taken) >= most:
             return search.stopped("max_features")
-        remaining = ~np.isin(np.arange(len(candidates.names)), taken)
+        remaining = ~flags_at(taken, len(candidates.names))
         eligible = remaining & is_strong
-        gains = candidates.scored.observed_gains(candidates.joint(taken), test.mover.target)
+        gains = candidates.gains(taken)
         top = highest(gains, eligible if eligible.any() else remaining)
         evidence = _test(candidates, taken, remaining, top, test, parameters)
         search.p_values.append(evidence.p_values)

@@ -1,13 +1,14 @@
 """The permutation test."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from mifs.compiled import Flags, Floats, Integers
 from mifs.runtime import Runtime, batches
-from mifs.selection.counting import GAIN_TOLERANCE, PackedFeatures
+from mifs.selection.counting import GAIN_TOLERANCE, Cells, PackedFeatures
 from mifs.selection.permutations import Move, Mover
 from mifs.selection.randomness import run_keys
 
@@ -52,15 +53,17 @@ class PermutationTest:
             self.part(batch, len(moves)).gains(features, joint, move, step, stage)
             for move, batch in zip(moves, batches(len(moves), 1), strict=True)
         ]
-        chance_gains = np.max([gains[1:].mean(axis=0) for gains in by_move], axis=0)
+        first, *others = by_move
+        chance_gains = mean = first[1:].mean(axis=0)
         # Each move misses some of what makes a gain by chance, so the first gets the higher mean.
-        first = by_move[0][1:]
-        first *= chance_gains / np.maximum(first.mean(axis=0), GAIN_TOLERANCE)
+        for gains in others:
+            chance_gains = np.maximum(mean, gains[1:].mean(axis=0))
+            first[1:] *= chance_gains / np.maximum(mean, GAIN_TOLERANCE)
         p_values = np.full(len(tested), np.nan)
-        p_values[tested] = np.max(
-            [corrected_p_values(g[:, tested], self.is_panel) for g in by_move], axis=0
+        p_values[tested] = reduce(
+            np.maximum, (corrected_p_values(g[:, tested], self.is_panel) for g in by_move)
         )
-        return Evidence(p_values, chance_gains, by_move[0][: _RUNS_SHOWN + 1])
+        return Evidence(p_values, chance_gains, first[: _RUNS_SHOWN + 1])
 
     def moves(self, features: PackedFeatures, tested: Flags, joint: Integers) -> list[Move]:
         """The moves that a feature must beat, each in runs of its own.
@@ -85,7 +88,7 @@ class PermutationTest:
             lambda runs: features.gains(move(keys[runs])),
             batches(self.runs, self._runs_per_batch(features, joint)),
         )
-        return np.vstack([features.observed_gains(joint, self.mover.target), *moved])
+        return np.concatenate([features.gains(Cells.of(joint, self.mover.target)), *moved])
 
     def _runs_per_batch(self, features: PackedFeatures, joint: Integers) -> int:
         """Enough to use a tile often while it is in the cache, and few enough to see a cancel."""
@@ -114,8 +117,8 @@ def standardise(gains: Floats, is_panel: bool) -> Floats:
         excess, scale = roots - roots.mean(axis=0), roots.std(axis=0)
     else:
         excess, scale = gains, gains.mean(axis=0)
-    scores = np.full_like(gains, -np.inf)
-    np.divide(excess, scale, out=scores, where=scale > _ROUNDING)
+    scores: Floats = excess / np.maximum(scale, _ROUNDING)
+    scores[:, scale <= _ROUNDING] = -np.inf
     return scores
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mifs.compiled import Codes, Flags, Floats
-from mifs.indexing import starts_of
+from mifs.indexing import flags_at, starts_of
 from mifs.selection.candidates import Candidates
 from mifs.selection.information import entropy, gains_by_row
 from mifs.selection.profiles import describe_groups
@@ -43,7 +43,7 @@ class Summary:
         by_row = gains_by_row(candidates.codes[self.listed], self.target, everywhere)
         starts = self._period_starts
         by_period = np.add.reduceat(by_row, starts[:-1], axis=1) / np.diff(starts)
-        features, score = [], 0.0
+        features, score, most = [], 0.0, entropy(self.target)
         for step, pick in enumerate(self._listed_picks):
             name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
             score += gain
@@ -59,7 +59,7 @@ class Summary:
                     chance_gain=pick.chance_gain,
                     significant=bool(self.search.picks) if is_judged else None,
                     predicts=predicts,
-                    entropy_share=min(score / entropy(self.target), 1),
+                    entropy_share=min(score / most, 1),
                     holdout_gain=None if holdout_gains is None else holdout_gains[step],
                     paired_with=None if pick.partner is None else candidates.names[pick.partner],
                     substitutes=[candidates.names[j] for j in self._substitutes.get(step, [])],
@@ -84,18 +84,18 @@ class Summary:
         return Stop(reason=self.search.stop, feature=name, gain=best.gain, p_value=best.p_value)
 
     def all_candidates(self) -> list[Candidate]:
-        alone, candidates = self._gains[0], self.candidates
-        columns = (
-            alone,
-            candidates.cramers_v,
-            self._p_values[0],
-            self._outcomes(),
-            candidates.trending,
-        )
-        rows = list(zip(candidates.names, *(column.tolist() for column in columns), strict=True))
-        keys = list(Candidate.model_fields)
-        order = np.argsort(-alone.round(12), kind="stable").tolist()
-        return [Candidate.model_validate(dict(zip(keys, rows[j], strict=True))) for j in order]
+        candidates, alone, outcomes = self.candidates, self._gains[0], self._outcomes()
+        return [
+            Candidate(
+                feature=candidates.names[j],
+                mutual_information=alone.item(j),
+                cramers_v=candidates.cramers_v.item(j),
+                p_value=self._p_values.item(0, j),
+                outcome=outcomes[j],
+                trending=candidates.trending.item(j),
+            )
+            for j in np.argsort(-alone.round(12), kind="stable").tolist()
+        ]
 
     @cached_property
     def _listed_picks(self) -> list[Pick]:
@@ -105,8 +105,7 @@ class Summary:
     @cached_property
     def _gains(self) -> list[Floats]:
         """Every candidate's gain before each listed feature, and after the last."""
-        joints = (self.candidates.joint(self.listed[:step]) for step in range(len(self.listed) + 1))
-        return [self.candidates.scored.observed_gains(joint, self.target) for joint in joints]
+        return [self.candidates.gains(self.listed[:step]) for step in range(len(self.listed) + 1)]
 
     @cached_property
     def _p_values(self) -> Floats:
@@ -130,7 +129,7 @@ class Summary:
     @cached_property
     def _substitutes(self) -> dict[int, list[int]]:
         """By step: the candidates that mattered, and lost over half of their gain to its pick."""
-        is_free = ~np.isin(np.arange(len(self.candidates.names)), self.listed)
+        is_free = ~flags_at(self.listed, len(self.candidates.names))
         found = {}
         for step, pick in enumerate(self.search.picks):
             before, after = self._gains[step : step + 2]

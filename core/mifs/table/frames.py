@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import islice, takewhile
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from mifs.table.names import name_columns
 from mifs.table.schema import FileReport
 
 _FLOAT = np.dtype(np.float64)
+_MOST_CELLS_COPIED = 1_000_000
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
@@ -26,9 +28,9 @@ def read_frame(frame: pd.DataFrame) -> Table:
     levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
     names = name_columns([[str(name) for name in level.tolist()] for level in levels])
     # The columns keep their names, and a level that has the same name is numbered.
-    index_names = name_columns([[*names, *(_text(level.name) for level in index)]])[len(names) :]
-    numbered = frame.set_axis(range(len(names)), axis=1)  # Looking up names would take longer.
-    columns = [*map(_to_arrow, index), *(_to_arrow(column) for _, column in numbered.items())]
+    index_names = [_text(level.name) for level in index]
+    index_names = index_names and name_columns([names + index_names])[len(names) :]
+    columns = [*map(_to_arrow, index), *_columns_of(frame)]
     return Table(
         columns=dict(zip(index_names + names, columns, strict=True)),
         rows=len(frame),
@@ -73,8 +75,23 @@ def not_a_table(given: object) -> InputError:
     return InputError(f"The table is a {kind}, but should be a pandas DataFrame or a path.")
 
 
+def _columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
+    """The closing floats come as one array, which is quicker than a Series for each."""
+    kinds = frame.dtypes.tolist()
+    split = len(kinds) - len(list(takewhile(lambda kind: kind is _FLOAT, reversed(kinds))))
+    try:
+        may_copy = None if frame.size <= _MOST_CELLS_COPIED else False
+        floats = list(np.asarray(frame.iloc[:, split:], copy=may_copy).T)
+    except ValueError:  # They lie apart in memory.
+        floats, split = [], len(kinds)
+    others = [_to_arrow(column) for _, column in islice(frame.items(), split)]
+    return others + [pa.chunked_array([values], pa.float64()) for values in floats]
+
+
 def _index_levels(index: pd.Index) -> list[pd.Index]:
     """All but a plain numbering of the rows."""
+    if isinstance(index, pd.RangeIndex) and index.name is None and index.start == 0:
+        return []
     is_numbering = index.name is None and pd.api.types.is_numeric_dtype(index)
     if is_numbering and not kind_of_time(_to_arrow(index[:1000]), is_first=True):
         return []
@@ -88,7 +105,7 @@ def _text(name: Hashable) -> str:
 def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
     """Numbers, dates and text keep their type. Anything else is read as it prints."""
     if column.dtype is _FLOAT:
-        return pa.chunked_array([pa.array(column.values, pa.float64())])
+        return pa.chunked_array([column.values], pa.float64())
     if isinstance(column.dtype, pd.PeriodDtype):
         column = pd.PeriodIndex(column).to_timestamp()
     try:

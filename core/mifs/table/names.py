@@ -19,6 +19,8 @@ def name_columns(header_rows: Sequence[Sequence[str]]) -> list[str]:
     enforce("max_columns", len(written))
     enforce("max_cell_length", max(map(len, written), default=0))
     taken = set(written)
+    if len(taken) == len(written):
+        return written
     seen: Counter[str] = Counter()
     names = []
     for name in written:

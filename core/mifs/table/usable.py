@@ -3,6 +3,7 @@
 import numpy as np
 
 from mifs.compiled import Flags, Floats, Integers
+from mifs.indexing import flags_at
 from mifs.table.columns import Table, Text, gaps_in
 from mifs.table.preflight import too_few_rows
 from mifs.table.schema import FEWEST_ROWS, DropReason, Roles
@@ -37,4 +38,4 @@ def _empty_rows(table: Table, suspects: Flags) -> Flags:
     for column in table.columns.values():
         if len(rows):
             rows = rows[gaps_in(column.take(rows))]
-    return np.isin(np.arange(table.rows), rows)
+    return flags_at(rows, table.rows)
