@@ -5,7 +5,8 @@ from contextlib import suppress
 from flask import Blueprint, Response, abort, request, url_for
 from structlog.contextvars import bind_contextvars
 
-from mifs.errors import ParameterError
+from mifs.errors import ParameterError, quote
+from mifs.files import say_files
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.records import Order
 from mifs.jobs.schema import UNFINISHED, Job, Problem
@@ -74,6 +75,22 @@ def result(job_id: str) -> Response:
 def report(job_id: str) -> Response:
     response = _answer_outcome(find(job_id, Waiting.parse(query()).seconds), "text/html")
     response.headers["Content-Security-Policy"] = _ONLY_ITSELF
+    return response
+
+
+@blueprint.get("/jobs/<id:job_id>/files/<name>")
+def file(job_id: str, name: str) -> Response:
+    job, uploads = find(job_id, Waiting.parse(query()).seconds), context().service.uploads
+    if job.status != "succeeded":
+        return _answer_outcome(job)
+    stored = uploads.files_of(job.id)
+    if name not in stored:
+        days = context().service.settings.upload_days
+        kept = f"{say_files(list(stored))} Files are kept for {days:g} days."
+        abort(404, f"There is no file {quote(name)}. {kept}")
+    response = Response(uploads.read(stored[name].upload_id), mimetype="text/csv")
+    response.content_length = stored[name].size  # So that a download cut short shows as such.
+    response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
 
 

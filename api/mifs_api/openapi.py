@@ -24,6 +24,7 @@ _SCHEMA_PATH = "#/components/schemas/{model}"
 _TEXT = {"type": "string"}
 _FILE = {"type": "string", "format": "binary"}
 _ID = {"name": "id", "in": "path", "required": True, "schema": _TEXT | {"pattern": f"^{ID}$"}}
+_NAME = {"name": "name", "in": "path", "required": True, "schema": _TEXT}
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -84,6 +85,7 @@ def _job_paths(any_result: Json) -> Json:
     job, waiting = {"200": _json("The job", _reference(JobDocument))}, [_ID, *_query(Waiting)]
     page = {"200": _json("Newest first, without their results", _reference(JobPage))}
     report = {"200": {"description": "One page", "content": {"text/html": {"schema": _TEXT}}}}
+    file = {"200": {"description": "The table", "content": {"text/csv": {"schema": _TEXT}}}}
     result = {"200": _result(any_result)}
     return {
         "/models/v1/jobs": {"get": _operation("List jobs", page, _query(Listing))},
@@ -93,6 +95,9 @@ def _job_paths(any_result: Json) -> Json:
         },
         "/models/v1/jobs/{id}/result": {"get": _operation("Get a job's result", result, waiting)},
         "/models/v1/jobs/{id}/report": {"get": _operation("Get a job's report", report, waiting)},
+        "/models/v1/jobs/{id}/files/{name}": {
+            "get": _operation("Get a table that a job made", file, [*waiting, _NAME])
+        },
         "/models/v1/jobs/{id}/cancel": {"post": _operation("Cancel a job", job, [_ID])},
     }
 

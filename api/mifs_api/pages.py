@@ -17,7 +17,7 @@ from mifs_api.jobs import accept, find
 
 blueprint = Blueprint("pages", __name__, template_folder="templates")
 
-_SHOWN_FIRST = ("target", "targetKind", "horizon")
+_SHOWN_FIRST = ("method", "dependence", "target", "targetKind", "horizon")
 _JOBS_PER_PAGE = 20
 
 
@@ -40,7 +40,8 @@ def submit(name: str) -> ResponseReturnValue:
 @blueprint.get("/jobs/<id:job_id>")
 def show(job_id: str) -> ResponseReturnValue:
     job = find(job_id)
-    return render_template("job.html", job=job, is_unfinished=job.status in UNFINISHED)
+    files = context().service.uploads.files_of(job.id)
+    return render_template("job.html", job=job, files=files, is_unfinished=job.status in UNFINISHED)
 
 
 @blueprint.post("/jobs/<id:job_id>/cancel")
@@ -94,5 +95,12 @@ def _home(model: Model, error: str | None = None) -> str:
     fields = model.parameters.describe()
     first = {name: fields.pop(name) for name in _SHOWN_FIRST if name in fields}
     return render_template(
-        "home.html", model=model, first=first, others=fields, jobs=jobs, older=older, error=error
+        "home.html",
+        models=MODELS,
+        model=model,
+        first=first,
+        others=fields,
+        jobs=jobs,
+        older=older,
+        error=error,
     )

@@ -1,6 +1,8 @@
-"""A result on standard output, and its report in a file."""
+"""A result on standard output, and its report and tables in files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,28 +14,50 @@ from mifs.results import Result, format_cell
 Format = Literal["json", "csv"]
 
 
+@dataclass(frozen=True)
+class Output:
+    form: Format | None
+    report: str | None
+    files: Path | None
+
+    @property
+    def is_asked_for(self) -> bool:
+        return bool(self.form or self.report or self.files)
+
+    def write(self, result: Result) -> None:
+        if self.form == "json":
+            click.echo(result.model_dump_json(indent=2))
+        elif self.form == "csv":
+            click.echo(result.to_csv(), nl=False)
+        else:
+            print_table(result.rows(brief=True))
+            click.echo("\n" + "\n".join(map(printable, result.notes())))
+        if self.report:
+            Path(self.report).write_text(result.to_html(), encoding="utf-8")
+        if self.files:
+            self.files.mkdir(parents=True, exist_ok=True)
+            for name in result.file_names:
+                result.file(name).save(self.files / name)
+
+
 def output_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option(
-            "--report", type=click.Path(dir_okay=False), help="Also write an HTML report."
-        ),
-        click.option("--csv", "form", flag_value="csv", help="Print the main table as CSV."),
-        click.option("--json", "form", flag_value="json", help="Print the whole result as JSON."),
-    ):
-        command = option(command)
-    return command
+    """Add the options, and pass them to the command as `output`."""
 
+    @click.option("--json", "form", flag_value="json", help="Print the whole result as JSON.")
+    @click.option("--csv", "form", flag_value="csv", help="Print the main table as CSV.")
+    @click.option("--report", type=click.Path(dir_okay=False), help="Also write an HTML report.")
+    @click.option(
+        "--files",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Also write the tables that the model made, into this folder.",
+    )
+    @wraps(command)
+    def with_output(
+        form: Format | None, report: str | None, files: Path | None, **rest: Any
+    ) -> None:
+        command(output=Output(form, report, files), **rest)
 
-def print_result(result: Result, form: Format | None, report: str | None) -> None:
-    if form == "json":
-        click.echo(result.model_dump_json(indent=2))
-    elif form == "csv":
-        click.echo(result.to_csv(), nl=False)
-    else:
-        print_table(result.rows(brief=True))
-        click.echo("\n" + "\n".join(map(printable, result.notes())))
-    if report:
-        Path(report).write_text(result.to_html(), encoding="utf-8")
+    return with_output
 
 
 def print_table(rows: Sequence[dict[str, Any]]) -> None:

@@ -9,16 +9,15 @@ import click
 
 import mifs
 from mifs.jobs.schema import Status
-from mifs_cli.flags import given_parameters, model_option, table_in, with_parameter_flags
-from mifs_cli.output import Format, output_options, print_result, print_table
+from mifs_cli.flags import ModelCommand, given_parameters, model_option, table_in
+from mifs_cli.output import Output, output_options, print_table
 
 # The key comes only from MIFS_API_KEY: a flag would show in the list of processes.
 _server = click.option("--url", help="The server.  [default: MIFS_URL, or http://127.0.0.1:8000]")
 _job_id = click.argument("job_id", metavar="ID")
 
 
-@with_parameter_flags
-@click.command()
+@click.command(cls=ModelCommand)
 @click.argument("file", required=False)
 @click.option("--dataset", metavar="ID", help="A stored dataset, in place of FILE.")
 @model_option
@@ -31,12 +30,11 @@ def submit(
     model: str,
     url: str | None,
     no_wait: bool,
-    form: Format | None,
-    report: str | None,
+    output: Output,
     **flags: Any,
 ) -> None:
     """Run a model on a server, with the key in MIFS_API_KEY. With -, read standard input."""
-    if no_wait and (form or report):
+    if no_wait and output.is_asked_for:
         raise click.UsageError("With --no-wait there is no result yet. See: mifs jobs result")
     with table_in(file) if file else nullcontext() as table:
         job = mifs.Client(url).submit(model, table, dataset=dataset, **given_parameters(flags))
@@ -44,7 +42,7 @@ def submit(
         click.echo(job.id)
         return
     try:
-        print_result(job.result(), form, report)
+        output.write(job.result())
     except KeyboardInterrupt:
         click.echo(f"The job goes on. To stop it: mifs jobs cancel {job.id}", err=True)
         raise
@@ -83,9 +81,9 @@ def show(job_id: str, url: str | None) -> None:
 @_job_id
 @_server
 @output_options
-def result(job_id: str, url: str | None, form: Format | None, report: str | None) -> None:
+def result(job_id: str, url: str | None, output: Output) -> None:
     """Wait for a job, and print its result."""
-    print_result(mifs.Client(url).job(job_id).result(), form, report)
+    output.write(mifs.Client(url).job(job_id).result())
 
 
 @jobs.command()

@@ -5,12 +5,11 @@ from typing import Any
 import click
 
 import mifs
-from mifs_cli.flags import given_parameters, model_option, table_in, with_parameter_flags
-from mifs_cli.output import Format, output_options, print_result
+from mifs_cli.flags import ModelCommand, given_parameters, model_option, table_in
+from mifs_cli.output import Output, output_options
 
 
-@with_parameter_flags
-@click.command()
+@click.command(cls=ModelCommand)
 @click.argument("file")
 @model_option
 @output_options
@@ -18,8 +17,7 @@ from mifs_cli.output import Format, output_options, print_result
 def run(
     file: str,
     model: str,
-    form: Format | None,
-    report: str | None,
+    output: Output,
     threads: int | None,
     **flags: Any,
 ) -> None:
@@ -30,4 +28,4 @@ def run(
         result = mifs.run(
             model, table, threads=threads, progress=progress, **given_parameters(flags)
         )
-    print_result(result, form, report)
+    output.write(result)

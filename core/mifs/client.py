@@ -12,6 +12,7 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from mifs.errors import InputError, ServiceError
+from mifs.files import File
 from mifs.jobs.schema import ID, Dataset, Job, Status
 from mifs.models import model_named
 from mifs.progress_bar import progress_bar
@@ -21,6 +22,8 @@ from mifs.scratch import scratch_file
 from mifs.transport import Transport, as_error
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from mifs.table.reader import Source
 
 _JOBS, _DATASETS = "/models/v1/jobs", "/models/v1/datasets"
@@ -112,7 +115,8 @@ class RemoteJob:
                 document = self._request("GET", params={"wait": 1})
                 job = Job.model_validate(document)
                 if job.status == "succeeded":
-                    return model_named(job.model).result.model_validate(document["Result"])
+                    result = model_named(job.model).result.model_validate(document["Result"])
+                    return result.with_files({name: self.file(name) for name in result.file_names})
                 if job.error:
                     raise as_error(job.error)
                 if job.status == "cancelled":
@@ -126,6 +130,10 @@ class RemoteJob:
                 )
                 time.sleep(0.02)  # A server with too many waiters answers at once.
 
+    def file(self, name: str) -> File:
+        """A table that the job made. It is fetched when it is read."""
+        return _RemoteFile(f"{_JOBS}/{self.id}/files/{quote(name, safe='')}", self._transport)
+
     def cancel(self) -> None:
         self._request("POST", "/cancel")
 
@@ -134,6 +142,23 @@ class RemoteJob:
 
     def _request(self, method: str, action: str = "", **options: Any) -> Any:
         return self._transport.request(method, f"{_JOBS}/{self.id}{action}", **options)
+
+
+@dataclass(frozen=True)
+class _RemoteFile(File):
+    path: str
+    transport: Transport = field(repr=False)
+
+    def blocks(self) -> Iterator[bytes]:
+        return self.transport.download(self.path)
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        with scratch_file(self.blocks()) as path:  # NA is a ticker.
+            return pd.read_csv(
+                path, float_precision="round_trip", keep_default_na=False, na_values=[""]
+            )
 
 
 @contextmanager

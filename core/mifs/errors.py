@@ -41,8 +41,8 @@ def quote(text: object, longest: int = 60) -> str:
     return repr(whole if len(whole) <= longest else whole[:longest] + "...")
 
 
-def listing(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(quote(name) for name in names[:most])
+def listing(names: Sequence[str], most: int = 12, quoted: bool = True) -> str:
+    shown = ", ".join(quote(name) if quoted else name for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

@@ -9,7 +9,13 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from mifs.errors import LimitError, SettingsError
 
 Limit = Literal[
-    "max_bytes", "max_columns", "max_rows", "max_cells", "max_cell_length", "max_permuted_gains"
+    "max_bytes",
+    "max_columns",
+    "max_rows",
+    "max_cells",
+    "max_cell_length",
+    "max_permuted_gains",
+    "max_compared_features",
 ]
 
 
@@ -34,6 +40,8 @@ class Limits(Environment):
     max_cells: PositiveInt = 400_000_000
     max_cell_length: PositiveInt = 10_000
     max_permuted_gains: PositiveInt = 50_000_000
+    max_compared_features: PositiveInt = 5_000
+    max_subsets: PositiveInt = 2_000_000
 
 
 _MEASURES: dict[Limit, str] = {
@@ -43,6 +51,7 @@ _MEASURES: dict[Limit, str] = {
     "max_cells": "The table has over {:,} cells. Send fewer rows or columns",
     "max_cell_length": "A cell has over {:,} characters. Look for a quote that is never closed",
     "max_permuted_gains": "Permutations times features or pairs is over {:,}. Ask for fewer",
+    "max_compared_features": "Each two of over {:,} features would be compared. Send fewer",
 }
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mifs.clustering.result import ClustersResult, ImportanceResult
+from mifs.clustering.schema import ClustersParameters, ImportanceParameters
 from mifs.errors import ParameterError, quote
 from mifs.results import Result
 from mifs.runtime import Runtime
@@ -42,6 +44,20 @@ MODELS = {
             parameters=SelectionParameters,
             result=SelectionResult,
             module="mifs.selection.model",
+        ),
+        Model(
+            name="clusters",
+            summary="Find the features that resemble each other; needs no target",
+            parameters=ClustersParameters,
+            result=ClustersResult,
+            module="mifs.clustering.clusters",
+        ),
+        Model(
+            name="clustered-importance",
+            summary="Measure what each cluster of features adds to a random forest",
+            parameters=ImportanceParameters,
+            result=ImportanceResult,
+            module="mifs.clustering.importance",
         ),
     ]
 }

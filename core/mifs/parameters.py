@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, Any, Self
 from unicodedata import normalize
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
@@ -30,6 +30,7 @@ def _as_list(names: object) -> object:
 
 AnyCase = BeforeValidator(_lowercase)
 Names = Annotated[list[str], BeforeValidator(_as_list)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Parameters(BaseModel):

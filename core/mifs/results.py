@@ -4,20 +4,22 @@ import csv
 import io
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, PrivateAttr
 from pydantic.alias_generators import to_pascal
 
-from mifs.errors import printable
+from mifs.errors import InputError, printable, quote
+from mifs.files import File, say_files
 
 if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
     from mifs.report.page import Report
+    from mifs.table.schema import DataReport
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -48,13 +50,40 @@ class Result(Document):
     report_module: ClassVar[str]
     """Holds `report(result)`. It is imported on first use, since matplotlib loads slowly."""
 
-    @abstractmethod
-    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
-        """The main table of the result, which has at least one row. `brief` fits a terminal."""
+    if TYPE_CHECKING:  # Each result declares it, so that it comes after the answer in the JSON.
+        data: DataReport
+
+    _files: Mapping[str, File] = PrivateAttr({})
+
+    def __eq__(self, other: object) -> bool:
+        """Where their files are kept makes no difference."""
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    @property
+    def file_names(self) -> list[str]:
+        """The tables that the model made, which are too large to be part of the result."""
+        return []
+
+    def with_files(self, files: Mapping[str, File]) -> Self:
+        self._files = files
+        return self
+
+    def file(self, name: str) -> File:
+        if name not in self._files:
+            raise InputError(f"There is no file {quote(name)}. {say_files(list(self._files))}")
+        return self._files[name]
 
     @abstractmethod
-    def notes(self) -> list[str]:
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        """The main table of the result. `brief` fits a terminal."""
+
+    @abstractmethod
+    def findings(self) -> list[str]:
         """Sentences to read beside the main table."""
+
+    def notes(self) -> list[str]:
+        """The findings, and how the table was read."""
+        return [*self.findings(), *self.data.notes()]
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -65,8 +94,8 @@ class Result(Document):
         rows = self.rows()
         text = io.StringIO()
         writer = csv.writer(text)
-        writer.writerow(rows[0])
-        writer.writerows(map(_never_a_formula, row.values()) for row in rows)
+        writer.writerow(rows[0] if rows else ["Feature", "Score"])
+        writer.writerows(map(never_a_formula, row.values()) for row in rows)
         return text.getvalue()
 
     def to_html(self) -> str:
@@ -98,7 +127,7 @@ def format_cell(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
 
 
-def _never_a_formula(cell: object) -> object:
+def never_a_formula(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,6 +13,8 @@ Outcome = TypeVar("Outcome")
 
 Progress = Callable[[str, float], None]
 """Takes a stage's name and the share of it that is done. It stops the run by raising."""
+
+_VALUES_PER_BATCH = 1_000_000
 
 
 def usable_cores() -> int:
@@ -40,6 +43,21 @@ class Runtime:
             self.progress(stage, (batch.start + fraction * (batch.stop - batch.start)) / count)
 
         return replace(self, progress=progress)
+
+    def named(self, whole: str) -> "Runtime":
+        """For stages that come again in each of several wholes."""
+
+        def progress(stage: str, fraction: float) -> None:
+            self.progress(f"{whole}: {stage.lower()}", fraction)
+
+        return replace(self, progress=progress)
+
+    def map_columns(
+        self, stage: str, work: Callable[[int], Outcome], columns: int, rows: int
+    ) -> list[Outcome]:
+        """Apply `work` to each column's number, in batches that are worth a thread's turn."""
+        parts = [range(columns)[part] for part in batches(columns, _VALUES_PER_BATCH // rows)]
+        return list(chain(*self.map(stage, lambda part: list(map(work, part)), parts)))
 
     def map(
         self, stage: str, work: Callable[[Item], Outcome], items: Sequence[Item]

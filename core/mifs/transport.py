@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,9 @@ class Transport:
         if api_key and not re.fullmatch(r"\s*[!-~]+\s*", api_key):
             raise InputError("The API key has characters that no key has. Copy it again.")
         headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
+        self._connect = partial(httpx.Client, base_url=url, headers=headers, timeout=_TIMEOUT)
         try:
-            self.http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT)
+            self.http = self._connect()
         except httpx.InvalidURL as error:
             raise InputError(f"The server's URL is wrong: {error}.") from None
         self._patience, self._has_answered = patience, False
@@ -64,6 +66,17 @@ class Transport:
             if not is_passing or time.monotonic() + pause - failing_since > patience:
                 raise failure
             time.sleep(pause)
+
+    def download(self, path: str) -> Iterator[bytes]:
+        """On a connection of its own, since a result may outlive its client."""
+        try:
+            with self._connect() as http, http.stream("GET", path) as answer:
+                if not answer.is_success:
+                    answer.read()
+                    raise as_error(_problem_in(answer))
+                yield from answer.iter_bytes()
+        except httpx.TransportError as error:
+            raise ServiceError(f"The download broke off: {error}. Try it again.") from None
 
     def _send(self, method: str, path: str, body: Path | None, **options: Any) -> httpx.Response:
         if body:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import make_classification
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "strategy.csv"
@@ -34,6 +35,30 @@ def panel(seed=0, symbols=5, dates=300, holes=0.1):
         parts.append(part.assign(Symbol=f"S{number}")[20 * number :])
     table = pd.concat(parts, ignore_index=True)
     return table[random.random(len(table)) >= holes].reset_index(drop=True)
+
+
+def noisy_copies(seed=0, rows=10_000):
+    """López de Prado's kind of test set. I2 is informative, I2_7 repeats it, and N0 is noise."""
+    values, classes = make_classification(
+        rows, 10, n_informative=5, n_redundant=0, shuffle=False, random_state=seed
+    )
+    table = pd.DataFrame(values, columns=[f"{kind}{j}" for kind in "IN" for j in range(5)])
+    random = np.random.default_rng(seed)
+    for copy, source in enumerate(random.integers(5, size=30)):
+        table[f"I{source}_{copy}"] = table[f"I{source}"] + 0.1 * random.standard_normal(rows)
+    return table.assign(y=classes)
+
+
+def blocks(rows, sizes, seed=0, noise=0.5):
+    """Features in groups that share a factor. b3_0 is the first of group 3."""
+    random = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            f"b{block}_{j}": factor + noise * random.standard_normal(rows)
+            for block, factor in enumerate(random.standard_normal((len(sizes), rows)))
+            for j in range(sizes[block])
+        }
+    )
 
 
 def names(result):

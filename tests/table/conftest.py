@@ -2,7 +2,7 @@ import pytest
 
 from mifs.runtime import Runtime
 from mifs.table.samples import read_samples
-from mifs.table.schema import TableParameters
+from mifs.table.schema import TargetParameters
 
 
 @pytest.fixture
@@ -14,6 +14,6 @@ def read(tmp_path):
             path = tmp_path / "table"
             path.write_bytes(table.encode() if isinstance(table, str) else table)
             table = path
-        return read_samples(table, TableParameters.parse(parameters), Runtime())
+        return read_samples(table, TargetParameters.parse(parameters), Runtime())
 
     return read_one

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,9 +43,9 @@ class JobRunner:
         if claim is None:
             return
         log.info("Attempt %d started", claim.attempt, extra=about)
-        with self.cores.slot(), Heartbeat(transitions, claim) as heartbeat:
+        with self.cores.slot(), Heartbeat(transitions, claim) as heartbeat, ExitStack() as drafts:
             try:
-                outcome = partial(transitions.succeed, claim, self._run(claim, heartbeat))
+                outcome = partial(transitions.succeed, claim, *self._run(claim, heartbeat, drafts))
             except InputError as error:
                 problem = Problem.of(error.http_status, str(error))
                 outcome = partial(transitions.fail, claim, problem)
@@ -62,7 +63,10 @@ class JobRunner:
             ending = outcome.func.__name__ if self._record(outcome) else "superseded"
         log.info("Attempt %d ended", claim.attempt, extra=about | {"ending": ending})
 
-    def _run(self, claim: Claim, heartbeat: Heartbeat) -> str:
+    def _run(
+        self, claim: Claim, heartbeat: Heartbeat, drafts: ExitStack
+    ) -> tuple[str, dict[str, str]]:
+        """The result as JSON, and the upload that holds each of its files."""
         allowed = self.service.settings.job_seconds
         deadline = time.monotonic() + allowed
 
@@ -72,20 +76,25 @@ class JobRunner:
             if time.monotonic() > deadline:
                 raise InputError(
                     f"The job ran for over {allowed:g} seconds. Ask for fewer permutations, "
-                    "features or bins, or raise MIFS_JOB_SECONDS."
+                    "features or folds, or raise MIFS_JOB_SECONDS."
                 )
             heartbeat.report(stage, fraction)
 
-        def chunks() -> Iterator[bytes]:
-            for chunk in self.service.uploads.read(claim.upload_id):
-                progress("Fetching the table", 0)
+        def watched(stage: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+            for chunk in chunks:
+                progress(stage, 0)
                 yield chunk
 
-        model = model_named(claim.model)
-        with scratch_file(chunks()) as path:
+        model, uploads = model_named(claim.model), self.service.uploads
+        with scratch_file(watched("Fetching the table", uploads.read(claim.upload_id))) as path:
             parameters = model.parameters.parse(claim.parameters)
             runtime = Runtime(self.cores.count, progress, self.cores.turn)
-            return model.run(path, parameters, runtime).model_dump_json()
+            result = model.run(path, parameters, runtime)
+        files = {}
+        for name in result.file_names:
+            blocks = watched(f"Storing {name}", result.file(name).blocks())
+            files[name] = drafts.enter_context(uploads.draft(claim.owner, blocks))
+        return result.model_dump_json(), files
 
     def _record(self, outcome: Callable[[], bool]) -> bool:
         """Wait out a database outage, so that finished work is kept."""

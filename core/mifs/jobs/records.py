@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, Engine, Row, delete, func, insert, select
+from sqlalchemy import Connection, Engine, Row, delete, func, insert, select, update
 
 from mifs.errors import InputError
 from mifs.jobs.database import Now
 from mifs.jobs.refusals import NotFoundError, QuotaError
 from mifs.jobs.schema import UNFINISHED, Job, Status
-from mifs.jobs.tables import jobs, results, uploads
+from mifs.jobs.tables import files, jobs, results, uploads
 
 
 class Order(NamedTuple):
@@ -112,12 +112,17 @@ class JobRecords:
             return set(connection.scalars(query))
 
     def delete(self, owner: int, job_id: str) -> None:
-        """With its result and its own upload. A worker that runs it finds its claim gone."""
+        """With its result, its files and its own upload. Its worker finds its claim gone."""
+        this = (jobs.c.id == job_id) & (jobs.c.owner_id == owner)
         with self.engine.begin() as connection:
-            gone = delete(jobs).filter_by(id=job_id, owner_id=owner).returning(jobs.c.upload_id)
-            row = connection.execute(gone).first()
+            # The update locks the job, so that it cannot gain files between these statements.
+            lock = update(jobs).where(this).values(crashes=0).returning(jobs.c.upload_id)
+            row = connection.execute(lock).first()
             if row is None:
                 raise _no_job(job_id)
+            made = select(files.c.upload_id).filter_by(job_id=job_id)
+            connection.execute(delete(uploads).where(uploads.c.id.in_(made)))
+            connection.execute(delete(jobs).where(this))
             connection.execute(delete(uploads).filter_by(id=row.upload_id, kind="job"))
 
 

@@ -49,7 +49,7 @@ uploads = Table(
     Column("id", String(32), primary_key=True),
     Column("owner_id", ForeignKey("owners.id"), nullable=False, index=True),
     Column("size", BigInteger, nullable=False),
-    Column("kind", String(8), nullable=False),  # partial, and then job or dataset
+    Column("kind", String(8), nullable=False),  # partial, and then job, dataset or file
     Column("touched_at", DateTime(timezone=True), nullable=False),
 )
 
@@ -93,6 +93,14 @@ results = Table(
     metadata,
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("document", Text, nullable=False),
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("upload_id", ForeignKey("uploads.id", ondelete="CASCADE"), nullable=False, index=True),
 )
 
 workers = Table(

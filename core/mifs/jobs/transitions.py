@@ -4,6 +4,7 @@ A claim takes a job from queued to running. From there it succeeds, fails, or is
 hand-back or because its lease ran out. A job can be cancelled until it has ended.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from sqlalchemy import ColumnElement, Engine, Update, func, insert, select, upda
 
 from mifs.jobs.database import Now
 from mifs.jobs.schema import UNFINISHED, JobProgress, Problem, Status
-from mifs.jobs.tables import jobs, results
+from mifs.jobs.tables import files, jobs, results, uploads
 
 MOST_CRASHES = 3
 _NOT_RUNNING = {"lease_ends_at": None, "is_overdue": False, "progress": None}
@@ -27,6 +28,7 @@ class Claim:
     model: str
     parameters: dict[str, Any]
     upload_id: str
+    owner: int
 
     @property
     def fence(self) -> ColumnElement[bool]:
@@ -51,7 +53,9 @@ class Transitions:
                 lease_ends_at=Now(self.lease_seconds),
                 progress=JobProgress().to_dict(),
             )
-            .returning(jobs.c.attempts, jobs.c.model, jobs.c.parameters, jobs.c.upload_id)
+            .returning(
+                jobs.c.attempts, jobs.c.model, jobs.c.parameters, jobs.c.upload_id, jobs.c.owner_id
+            )
         )
         with self.engine.begin() as connection:
             row = connection.execute(start).first()
@@ -66,11 +70,16 @@ class Transitions:
         }
         return bool(self._change(update(jobs).where(claim.fence).values(renewed)))
 
-    def succeed(self, claim: Claim, document: str) -> bool:
+    def succeed(self, claim: Claim, document: str, drafts: Mapping[str, str] = {}) -> bool:
+        """`drafts` has the upload that holds each of the job's files, by name."""
         end = update(jobs).where(claim.fence).values(_ended("succeeded"))
         with self.engine.begin() as connection:
             if is_held := bool(connection.execute(end).rowcount):
                 connection.execute(insert(results), {"job_id": claim.job_id, "document": document})
+                for name, upload_id in drafts.items():
+                    connection.execute(update(uploads).filter_by(id=upload_id).values(kind="file"))
+                    link = {"job_id": claim.job_id, "name": name, "upload_id": upload_id}
+                    connection.execute(insert(files), link)
         return is_held
 
     def fail(self, claim: Claim, problem: Problem) -> bool:

@@ -1,9 +1,10 @@
-"""Tables as they were sent, kept in the database so that hosts need share no disk."""
+"""Tables, sent or made by jobs, kept in the database so that hosts need share no disk."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, Engine, delete, exists, func, insert, select, update
@@ -12,11 +13,16 @@ from mifs.jobs.database import OUTAGES, Now, unsynced
 from mifs.jobs.keys import lock_owner
 from mifs.jobs.refusals import ConflictError, NotFoundError, QuotaError
 from mifs.jobs.schema import UNFINISHED, Dataset
-from mifs.jobs.tables import jobs, upload_chunks, uploads
+from mifs.jobs.tables import files, jobs, upload_chunks, uploads
 from mifs.limits import enforce
 
 CHUNK_BYTES = 4 << 20
 _ORPHAN_SECONDS = 600
+
+
+class StoredFile(NamedTuple):
+    upload_id: str
+    size: int
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,17 @@ class Uploads:
         """Store the chunks, then yield the transaction that seals them, and the upload's id.
 
         What refers to the upload is written in that transaction, so both are kept or neither.
+        """
+        with self.draft(owner, _within_limit(chunks)) as upload_id, self.engine.begin() as sealing:
+            lock_owner(sealing, owner)
+            kind = "dataset" if is_dataset else "job"
+            sealing.execute(update(uploads).filter_by(id=upload_id).values(kind=kind))
+            yield sealing, upload_id
+
+    @contextmanager
+    def draft(self, owner: int, chunks: Iterable[bytes]) -> Iterator[str]:
+        """Store the chunks and yield their id. They are deleted unless sealed by then.
+
         Each chunk is committed on its own: one long write would block SQLite's heartbeats.
         """
         upload_id, size = uuid4().hex, 0
@@ -41,21 +58,16 @@ class Uploads:
                 connection.execute(insert(uploads).values(**new, touched_at=Now()))
             for position, content in enumerate(chunks):
                 size += len(content)
-                enforce("max_bytes", size)
                 with unsynced(self.engine) as connection:
                     connection.execute(this.values(size=size, touched_at=Now()))
                     self._check_room(connection, owner)
                     chunk = {"upload_id": upload_id, "position": position, "content": content}
                     connection.execute(insert(upload_chunks), chunk)
-            with self.engine.begin() as connection:
-                lock_owner(connection, owner)
-                connection.execute(this.values(kind="dataset" if is_dataset else "job"))
-                yield connection, upload_id
-        except BaseException:
-            # If this fails too, the sweep finds the orphan.
+            yield upload_id
+        finally:
+            # If this fails, the sweep finds the orphan.
             with suppress(*OUTAGES), self.engine.begin() as connection:
                 connection.execute(delete(uploads).filter_by(id=upload_id, kind="partial"))
-            raise
 
     @contextmanager
     def hold_dataset(self, owner: int, dataset_id: str) -> Iterator[tuple[Connection, str]]:
@@ -75,6 +87,12 @@ class Uploads:
                 return
             yield content
 
+    def files_of(self, job_id: str) -> dict[str, StoredFile]:
+        query = select(files.c.name, uploads.c.id, uploads.c.size).join_from(files, uploads)
+        with self.engine.connect() as connection:
+            rows = connection.execute(query.where(files.c.job_id == job_id).order_by(files.c.name))
+            return {name: StoredFile(upload_id, size) for name, upload_id, size in rows}
+
     def dataset(self, owner: int, dataset_id: str) -> Dataset:
         with self.engine.connect() as connection:
             return _find_dataset(connection, owner, dataset_id)
@@ -92,15 +110,15 @@ class Uploads:
             transaction.execute(delete(uploads).filter_by(id=dataset_id))
 
     def sweep(self, keep_seconds: float) -> None:
-        """Delete the uploads of jobs that ended long ago, and those that were never finished."""
+        """Delete the tables of jobs that ended long ago, and those that were never finished."""
         is_orphan = (uploads.c.kind == "partial") & (uploads.c.touched_at < Now(-_ORPHAN_SECONDS))
         ended = exists().where(
             jobs.c.upload_id == uploads.c.id, jobs.c.finished_at < Now(-keep_seconds)
         )
+        is_old_file = (uploads.c.kind == "file") & (uploads.c.touched_at < Now(-keep_seconds))
+        is_due = is_orphan | is_old_file | (uploads.c.kind == "job") & ended
         with self.engine.connect() as connection:
-            due = connection.scalars(
-                select(uploads.c.id).where(is_orphan | (uploads.c.kind == "job") & ended)
-            ).all()
+            due = connection.scalars(select(uploads.c.id).where(is_due)).all()
         for upload_id in due:  # One by one, to keep each write short.
             with self.engine.begin() as connection:
                 connection.execute(delete(uploads).filter_by(id=upload_id))
@@ -112,6 +130,13 @@ class Uploads:
                 f"Your tables would take over {self.most_bytes_per_owner:,} bytes. Delete some "
                 "jobs or datasets, or raise MIFS_MAX_STORED_BYTES."
             )
+
+
+def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        enforce("max_bytes", size := size + len(chunk))
+        yield chunk
 
 
 _DATASETS = select(

@@ -46,10 +46,13 @@ class Chart:
     title: str
     draw: Callable[[Axes], object]
     height: float = 2.6
+    is_wide: bool = False
 
     def figure(self) -> Figure:
         with _styled():
-            figure = Figure(figsize=(4.4, self.height), layout="constrained")
+            figure = Figure(
+                figsize=(8.8 if self.is_wide else 4.4, self.height), layout="constrained"
+            )
             self.draw(figure.add_subplot(title=label(self.title, 48)))
         return figure
 
@@ -85,6 +88,28 @@ class Report:
 def label(name: str, longest: int = 22) -> str:
     text = printable(name)
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def by_sign(values: Sequence[float]) -> list[str]:
+    return [ACCENT if value > 0 else WARNING for value in values]
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), list(map(label, names)))
+    axes.locator_params(axis="x", nbins=5)
+    axes.invert_yaxis()
+
+
+def bars(
+    axes: Axes, names: Sequence[str], values: Sequence[float], errors: Sequence[float] | None = None
+) -> None:
+    axes.barh(range(len(names)), values, 0.6, xerr=errors, color=by_sign(values))
+    axes.axvline(0, color=MUTED, linewidth=1)
+    name_rows(axes, names)
 
 
 def reading_section(data: DataReport, parameters: dict[str, Any]) -> Section:

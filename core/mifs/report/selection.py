@@ -29,7 +29,7 @@ def report(result: SelectionResult) -> Report:
     sections = [*_pick_sections(result), _not_taken(result)]
     sections.append(reading_section(result.data, result.parameters.to_dict()))
     answer = [f"The target is {result.data.target}.", *result.findings()]
-    return Report(_headline(result), answer, [s for s in sections if s.charts or s.table])
+    return Report(_headline(result), answer, sections)
 
 
 def _headline(result: SelectionResult) -> str:

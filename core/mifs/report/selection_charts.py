@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from mifs.report.page import ACCENT, MUTED, WARNING, label
+from mifs.report.page import ACCENT, MUTED, by_sign, label, name_rows
 from mifs.selection.result import Period, SelectedFeature
 
 
@@ -14,7 +14,7 @@ def information(picks: list[SelectedFeature], axes: Axes) -> None:
     chance = np.cumsum([pick.chance_gain or 0 for pick in picks])
     if chance.any():
         axes.barh(steps, chance, 0.25, color=MUTED, label="by chance")
-    _name_rows(axes, picks)
+    name_rows(axes, [pick.feature for pick in picks])
     axes.set_xlabel("information about the target, in nats")
     axes.figure.legend(loc="outside lower center", ncols=2)
 
@@ -52,7 +52,7 @@ def target_by_group(pick: SelectedFeature, target_groups: list[str], axes: Axes)
 
 def by_period(pick: SelectedFeature, periods: list[Period], axes: Axes) -> None:
     places = np.arange(len(periods))
-    axes.bar(places, pick.period_gains, 0.6, color=_by_sign(pick.period_gains))
+    axes.bar(places, pick.period_gains, 0.6, color=by_sign(pick.period_gains))
     axes.axhline(0, color=MUTED, linewidth=1)
     starts = [label(period.first_date or str(n + 1), 10) for n, period in enumerate(periods)]
     stride = -(-len(periods) // 4)
@@ -63,18 +63,8 @@ def by_period(pick: SelectedFeature, periods: list[Period], axes: Axes) -> None:
 def in_holdout(picks: list[SelectedFeature], axes: Axes) -> None:
     steps, later = np.arange(len(picks)), [pick.holdout_gain or 0 for pick in picks]
     axes.barh(steps - 0.2, [pick.gain for pick in picks], 0.38, color=MUTED, label="earlier rows")
-    axes.barh(steps + 0.2, later, 0.38, color=_by_sign(later), label="holdout")
+    axes.barh(steps + 0.2, later, 0.38, color=by_sign(later), label="holdout")
     axes.axvline(0, color=MUTED, linewidth=1)
-    _name_rows(axes, picks)
+    name_rows(axes, [pick.feature for pick in picks])
     axes.set_xlabel("gain, in nats")
     axes.figure.legend(loc="outside lower center", ncols=2)
-
-
-def _name_rows(axes: Axes, picks: list[SelectedFeature]) -> None:
-    axes.set_yticks(range(len(picks)), [label(pick.feature) for pick in picks])
-    axes.locator_params(axis="x", nbins=5)
-    axes.invert_yaxis()
-
-
-def _by_sign(gains: list[float]) -> list[str]:
-    return [ACCENT if gain > 0 else WARNING for gain in gains]

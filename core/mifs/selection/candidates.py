@@ -2,22 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from mifs.compiled import Codes, Flags, Floats, Integers, kernel
-from mifs.errors import InputError, listing, quote
 from mifs.indexing import join
-from mifs.runtime import Runtime, batches
+from mifs.runtime import Runtime
 from mifs.selection.counting import PackedFeatures, pack_features
 from mifs.selection.grouping import Grouping, assign_groups, category_edges
 from mifs.selection.trending import is_trending, recent_groups
 from mifs.table.samples import Samples
-from mifs.table.schema import MOST_GROUPS, SkipReason
+from mifs.table.schema import SkipReason
 
-_VALUES_PER_BATCH = 1_000_000
 _FEW_CELLS = 9
 
 
@@ -74,7 +71,7 @@ def group_features(
     def group(number: int) -> _Feature | SkipReason:
         values, is_text = samples.feature(names[number]), names[number] in samples.categories
         edges = category_edges(values) if is_text else grouping.edges(values)
-        if reason := _why_uncountable(values, edges, is_text):
+        if reason := _why_uncountable(samples, values, edges, is_text):
             return reason
         codes[number] = assign_groups(values, edges)
         recent_codes = None
@@ -82,20 +79,18 @@ def group_features(
             recent_codes = recent_groups(values, codes[number], samples.timeline)
         return _Feature(edges, _cramers_v(codes[number], target), recent_codes)
 
-    parts = [
-        range(len(names))[batch] for batch in batches(len(names), _VALUES_PER_BATCH // len(target))
-    ]
-    outcomes = list(chain(*runtime.map("Grouping", lambda part: list(map(group, part)), parts)))
+    outcomes = runtime.map_columns("Grouping", group, *codes.shape)
     skipped = {name: one for name, one in zip(names, outcomes, strict=True) if isinstance(one, str)}
     left = samples.skip(skipped)
-    _check_enough_is_left(left)
     features = [one for one in outcomes if isinstance(one, _Feature)]
     usable = codes[[name not in skipped for name in names]] if skipped else codes
     return _as_candidates(list(left.columns), features, usable, target, runtime), left
 
 
-def _why_uncountable(values: Floats, edges: Floats, is_text: bool) -> SkipReason | None:
-    if is_text and len(edges) >= min(MOST_GROUPS, max(len(values) // 2, 3)):
+def _why_uncountable(
+    samples: Samples, values: Floats, edges: Floats, is_text: bool
+) -> SkipReason | None:
+    if is_text and samples.has_too_many_levels(len(edges) + 1):
         return "too_many_levels"
     if len(edges):
         return None
@@ -119,18 +114,6 @@ def _as_candidates(
     return Candidates(
         names, edges, cramers_v, trending, codes, tested_codes, scored, tested, target
     )
-
-
-def _check_enough_is_left(samples: Samples) -> None:
-    why = {name: reason for reason, names in samples.columns_skipped.items() for name in names}
-    for name in samples.roles.required:
-        if name in why:
-            raise InputError(
-                f"include names {quote(name)}, which is skipped as {why[name]}. Take it out."
-            )
-    if not samples.columns:
-        reasons = (f"{why}: {listing(names)}" for why, names in samples.columns_skipped.items())
-        raise InputError(f"No column can be a feature ({'; '.join(reasons)}). Add some that vary.")
 
 
 @kernel

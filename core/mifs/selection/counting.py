@@ -50,6 +50,7 @@ class _Tile(NamedTuple):
     bits: Bits
     widths: Integers
     """widths[g] features have a lane for group g. A last group needs none: it is what is left."""
+    features: Integers
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,28 @@ class PackedFeatures:
 
     def gains(self, cells: Cells) -> Floats:
         """By run and feature."""
-        by_tile = [_tile_gains(*tile, cells, self._k_ln_k) for tile in self.tiles]
+        by_tile = [_tile_gains(tile.bits, tile.widths, cells, self.k_ln_k) for tile in self.tiles]
         return np.concatenate(by_tile, axis=1).take(self.places, axis=1)
 
     def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
         gains: Floats = self.gains(Cells.of(joint, target))[0]
         return gains
 
+    def counts(self, groups: Codes) -> Rows:
+        """The rows in each of these groups, by group, feature and the feature's own group."""
+        cells = Cells.of(np.zeros(len(groups), np.int64), groups)
+        most_groups = len(self.tiles[0].widths) + 1
+        counts = np.zeros((cells.width, len(self.places), most_groups), np.uint32)
+        for tile in self.tiles:
+            _tile_counts(tile.bits, tile.widths, tile.features, cells, counts)
+        return counts
+
     @cached_property
     def lanes(self) -> int:
         return sum(int(tile.widths.sum()) for tile in self.tiles)
 
     @cached_property
-    def _k_ln_k(self) -> Floats:
+    def k_ln_k(self) -> Floats:
         rows = len(self.tiles[0].bits)
         k = np.arange(rows + 1, dtype=np.float64)
         table: Floats = k * np.log(np.maximum(k, 1)) / rows
@@ -99,7 +109,7 @@ def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeature
         word = np.uint16 if widths.sum() <= _LANES_OF_A_NARROW_TILE else np.uint64
         bits = _aligned_rows(codes.shape[1], np.dtype(word))
         _pack(codes, features, widths, bits.view(np.uint8))
-        return _Tile(bits, widths)
+        return _Tile(bits, widths, features)
 
     tiles = (runtime or Runtime()).map("Packing", pack_tile, features_by_tile)
     return PackedFeatures(tiles, np.argsort(order))
@@ -197,6 +207,25 @@ def _tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> F
             total = gain[feature] + terms[lanes + feature] + margins
             gain[feature] = total if total > GAIN_TOLERANCE else 0.0
     return gains
+
+
+@kernel
+def _tile_counts(
+    bits: Bits, widths: Integers, features: Integers, cells: Cells, counts: Rows
+) -> None:
+    lanes, rows, starts = widths.sum(), cells.rows[0], cells.starts[0]
+    in_cell = np.empty(lanes + len(features) + _MOST_LANES // 8, np.uint32)
+    for cell in range(len(counts)):
+        members = rows[starts[cell] : starts[cell + 1]]
+        _count_lanes(bits, members, lanes, in_cell)
+        _count_last_groups(len(members), widths, lanes, in_cell)
+        lane = 0
+        for group, width in enumerate(widths):
+            for place in range(width):
+                counts[cell, features[place], group] = in_cell[lane + place]
+                # The next group is the last, unless a lane for it follows.
+                counts[cell, features[place], group + 1] = in_cell[lanes + place]
+            lane += width
 
 
 @inner_kernel

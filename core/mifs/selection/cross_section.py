@@ -31,7 +31,7 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
             return None
         if name in samples.categories:
             return samples.columns[name]
-        by_table_row = np.full(samples.rows_read, np.nan)
+        by_table_row = np.full(samples.table.rows, np.nan)
         by_table_row[samples.timeline.rows] = standing
         return pa.chunked_array([by_table_row])
 
@@ -39,7 +39,7 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
     ranked = dict(zip(names, runtime.map("Ranking within dates", rank, names), strict=True))
     same: dict[str, SkipReason] = {n: "constant_within_date" for n in names if ranked[n] is None}
     samples = replace(samples, columns=ranked).skip(same)
-    if samples.roles.target_kind == "label":
+    if samples.has_classes:
         return samples
     words = f"the standing within its date, from -50 to 50, of {samples.target_in_words}"
     return replace(samples, target=_standing(samples.target, dates), target_in_words=words)

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from mifs.compiled import Codes, Floats, Integers, kernel
+from mifs.selection.schema import GroupedTestParameters
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class Grouping:
     kind: Literal["frequency", "width", "tails"]
     size: float
     """The number of bins, or the share of the rows in each tail."""
+
+    @classmethod
+    def of_features(cls, parameters: GroupedTestParameters) -> Self:
+        kind = "tails" if parameters.feature_grouping == "tails" else parameters.bin_edges
+        return cls(kind, parameters.feature_group_size)
 
     @property
     def shares(self) -> Floats:

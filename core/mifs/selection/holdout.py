@@ -54,7 +54,7 @@ class Holdout:
     def gains(self, features: list[int], candidates: Candidates, target_edges: Floats) -> Floats:
         """What each pick adds to the mean log-likelihood of the later rows. It can be negative."""
         samples = self.all_samples
-        target = self._groups(samples.target, target_edges, samples.roles.target_kind == "label")
+        target = self._groups(samples.target, target_edges, samples.has_classes)
         names = [candidates.names[feature] for feature in features]
         codes = np.stack(
             [

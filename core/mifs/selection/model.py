@@ -14,7 +14,7 @@ from mifs.selection.profiles import describe_target
 from mifs.selection.pruning import prune
 from mifs.selection.result import SelectionResult
 from mifs.selection.schema import SelectionParameters
-from mifs.selection.scheme_choice import choose_scheme
+from mifs.selection.scheme_choice import choose_scheme, has_time_order
 from mifs.selection.search import forward_search
 from mifs.selection.significance import PermutationTest
 from mifs.selection.summary import Summary
@@ -30,18 +30,16 @@ def run(table: Source, parameters: SelectionParameters, runtime: Runtime) -> Sel
     if parameters.target_grouping == "sign":
         samples = samples.drop(samples.target == 0, "zero_target")
     if parameters.holdout:
-        holdout = Holdout.of(samples, parameters.holdout, gap=parameters.span + parameters.lag)
+        holdout = Holdout.of(samples, parameters.holdout, gap=parameters.reach)
         samples = holdout.earlier_samples()
 
     edges = target_edges(samples, parameters)
     target = assign_groups(samples.target, edges)
-    scheme = choose_scheme(samples, target, parameters)
-    kind = "tails" if parameters.feature_grouping == "tails" else parameters.bin_edges
-    grouping = Grouping(kind, parameters.feature_group_size)
-    mind_trends = scheme == "segments" or (scheme == "within" and bool(samples.roles.time))
+    scheme = choose_scheme(samples, target, parameters, parameters.permutations)
+    grouping, mind_trends = Grouping.of_features(parameters), has_time_order(samples, scheme)
     candidates, samples = group_features(samples, target, grouping, mind_trends, runtime)
 
-    is_numeric = samples.roles.target_kind != "label"
+    is_numeric = not samples.has_classes
     is_ranked = parameters.cross_section and is_numeric
     mover = Mover(scheme, samples.timeline, target, samples.target, is_ranked)
     test = PermutationTest(mover, parameters.permutations, parameters.seed, runtime)

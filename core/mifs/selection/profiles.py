@@ -11,7 +11,7 @@ from mifs.table.samples import Samples
 
 def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) -> list[Group]:
     values, groups = samples.feature(name), []
-    has_numbers = samples.roles.target_kind != "label"
+    has_numbers = not samples.has_classes
     for code in range(int(codes.max()) + 1):
         rows = np.flatnonzero(codes == code)
         outcomes = samples.target[rows]
@@ -28,8 +28,10 @@ def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) ->
 
 
 def describe_target(samples: Samples, target: Codes) -> list[str]:
-    levels = samples.categories.get(samples.roles.target)
-    return [_label(samples.target[target == code], levels) for code in range(int(target.max()) + 1)]
+    return [
+        _label(samples.target[target == code], samples.classes)
+        for code in range(int(target.max()) + 1)
+    ]
 
 
 def _label(values: Floats, categories: list[str] | None) -> str:

@@ -140,9 +140,6 @@ class SelectionResult(Result):
         unused |= set() if self.parameters.pairs else {"paired_with"}
         return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
 
-    def notes(self) -> list[str]:
-        return [*self.findings(), *self.data.notes()]
-
     def findings(self) -> list[str]:
         picks = self.picks
         warnings = {

@@ -6,13 +6,15 @@ from pydantic import Field, model_validator
 
 from mifs.errors import InputError
 from mifs.limits import enforce
-from mifs.parameters import AnyCase, Names
-from mifs.table.schema import MOST_GROUPS, Roles, TableParameters
+from mifs.parameters import AnyCase, Names, Seed
+from mifs.table.schema import MOST_GROUPS, Roles, TargetParameters
 
 Scheme = Literal["segments", "within", "shuffle"]
 
 
-class SelectionParameters(TableParameters):
+class GroupedTestParameters(TargetParameters):
+    """How values are grouped and how rows move. The filters share these."""
+
     feature_grouping: Annotated[Literal["bins", "tails"], AnyCase] = "bins"
     """Group each feature into bins, or into its low tail, middle and high tail."""
     feature_bins_or_tails: int | float | None = None
@@ -23,12 +25,44 @@ class SelectionParameters(TableParameters):
     """The number of target bins."""
     bin_edges: Annotated[Literal["frequency", "width"], AnyCase] = "frequency"
     """Bins of equal frequency or of equal width."""
+    permutation: Annotated[Literal["auto", "segments", "within", "shuffle"], AnyCase] = "auto"
+    """How rows move in a permutation run."""
+    seed: Seed = 0
+    """Fixes the permutation runs."""
+
+    @property
+    def feature_group_size(self) -> float:
+        """featureBinsOrTails, or its default for this grouping."""
+        if self.feature_bins_or_tails is not None:
+            return self.feature_bins_or_tails
+        return 2 if self.feature_grouping == "bins" else 0.1
+
+    @model_validator(mode="after")
+    def _groups_are_possible(self) -> Self:
+        size = self.feature_group_size
+        if self.feature_grouping == "bins" and size not in range(2, MOST_GROUPS + 1):
+            raise ValueError(
+                f"featureBinsOrTails is {size}, but the number of bins should be a whole number "
+                f"from 2 to {MOST_GROUPS}. For a tail's share, set featureGrouping=tails."
+            )
+        if self.feature_grouping == "tails" and not 0 < size <= 0.5:
+            raise ValueError(
+                f"featureBinsOrTails is {size}, but a tail's share should be above 0 and at most "
+                "0.5: 0.1 means the lowest and the highest 10%."
+            )
+        if self.target_grouping == "sign" and self.target_kind == "label":
+            raise ValueError(
+                "targetGrouping=sign does not apply to targetKind=label, whose classes are not "
+                "grouped. Leave it out, or set targetKind=value."
+            )
+        return self
+
+
+class SelectionParameters(GroupedTestParameters):
     include: Names = Field([])
     """Features that are taken first, in this order, without a test."""
     permutations: int = Field(200, ge=0, le=100_000)
     """The number of permutation runs at each step. 0 skips the test."""
-    permutation: Annotated[Literal["auto", "segments", "within", "shuffle"], AnyCase] = "auto"
-    """How rows move in a permutation run."""
     correction: Annotated[Literal["max", "none"], AnyCase] = "max"
     """max corrects each p-value for having searched all candidates."""
     alpha: float = Field(0.05, gt=0, le=1)
@@ -47,19 +81,10 @@ class SelectionParameters(TableParameters):
     """Drop a pick that later ones made redundant."""
     cross_section: bool = False
     """In a panel, group the features and the target within each date."""
-    seed: int = Field(0, ge=0, lt=2**63)
-    """Fixes the permutation runs."""
 
     @property
     def required_features(self) -> list[str]:
         return self.include
-
-    @property
-    def feature_group_size(self) -> float:
-        """featureBinsOrTails, or its default for this grouping."""
-        if self.feature_bins_or_tails is not None:
-            return self.feature_bins_or_tails
-        return 2 if self.feature_grouping == "bins" else 0.1
 
     @property
     def test_decides(self) -> bool:
@@ -83,30 +108,6 @@ class SelectionParameters(TableParameters):
             self.require_known_span(roles, "holdout")
 
     @model_validator(mode="after")
-    def _groups_are_possible(self) -> Self:
-        size = self.feature_group_size
-        if self.feature_grouping == "bins" and size not in range(2, MOST_GROUPS + 1):
-            raise ValueError(
-                f"featureBinsOrTails is {size}, but the number of bins should be a whole number "
-                f"from 2 to {MOST_GROUPS}. For a tail's share, set featureGrouping=tails."
-            )
-        if self.feature_grouping == "tails" and not 0 < size <= 0.5:
-            raise ValueError(
-                f"featureBinsOrTails is {size}, but a tail's share should be above 0 and at most "
-                "0.5: 0.1 means the lowest and the highest 10%."
-            )
-        if self.cross_section and self.bin_edges == "width":
-            raise ValueError(
-                "crossSection groups by rank, so binEdges=width does not apply. Drop one."
-            )
-        if self.target_grouping == "sign" and self.target_kind == "label":
-            raise ValueError(
-                "targetGrouping=sign does not apply to targetKind=label, whose classes are not "
-                "grouped. Leave it out, or set targetKind=value."
-            )
-        return self
-
-    @model_validator(mode="after")
     def _search_can_stop_and_succeed(self) -> Self:
         if not self.test_decides and self.max_features is None:
             raise ValueError(
@@ -115,6 +116,10 @@ class SelectionParameters(TableParameters):
         if not self.test_decides and (self.pairs or self.prune):
             raise ValueError(
                 "pairs and prune rest on the test. Set alpha under 1, with permutations."
+            )
+        if self.cross_section and self.bin_edges == "width":
+            raise ValueError(
+                "crossSection groups by rank, so binEdges=width does not apply. Drop one."
             )
         if self.pairs and self.min_cramers_v:
             raise ValueError(

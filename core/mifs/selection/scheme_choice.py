@@ -5,20 +5,23 @@ import numpy as np
 from mifs.compiled import Codes, Floats
 from mifs.errors import InputError
 from mifs.indexing import ranks_of
-from mifs.selection.schema import Scheme, SelectionParameters
+from mifs.selection.schema import GroupedTestParameters, Scheme
 from mifs.table.samples import Samples
+from mifs.table.schema import TargetParameters
 
 _WINDOWS = (1, 5, 20, 100)
 _SUSPICIOUS_Z = 2.5
 _SUSPICIOUS_Z_OF_ONE_IN_MANY = 4
 
 
-def choose_scheme(samples: Samples, target: Codes, parameters: SelectionParameters) -> Scheme:
+def choose_scheme(
+    samples: Samples, target: Codes, parameters: GroupedTestParameters, runs: int
+) -> Scheme:
     """`within` is exact and has more power, but only where the rows are independent."""
     scheme = parameters.permutation
     if scheme == "auto":
-        scheme = "within" if _rows_look_independent(samples, target, parameters) else "segments"
-    if scheme == "segments" and parameters.permutations and samples.timeline.date_count == 1:
+        scheme = "within" if rows_look_independent(samples, target, parameters) else "segments"
+    if scheme == "segments" and runs and samples.timeline.date_count == 1:
         raise InputError(
             "All usable rows have the same date, so the test has no dates to move. If the rows "
             "are independent, set permutation=within."
@@ -26,15 +29,17 @@ def choose_scheme(samples: Samples, target: Codes, parameters: SelectionParamete
     return scheme
 
 
-def _rows_look_independent(
-    samples: Samples, target: Codes, parameters: SelectionParameters
-) -> bool:
+def has_time_order(samples: Samples, scheme: Scheme) -> bool:
+    """Whether the test should mind features that trend."""
+    return scheme == "segments" or (scheme == "within" and bool(samples.roles.time))
+
+
+def rows_look_independent(samples: Samples, target: Codes, parameters: TargetParameters) -> bool:
     is_time_series = (
         samples.roles.time
         or samples.roles.target_kind in ("nav", "pnl")
         or samples.timeline.symbol_count > 1
-        or parameters.span > 1
-        or parameters.lag > 0
+        or parameters.reach > 1
     )
     if is_time_series:
         return False

@@ -5,26 +5,26 @@ import numpy as np
 from mifs.compiled import Floats
 from mifs.errors import InputError, quote
 from mifs.selection.grouping import Grouping, category_edges
-from mifs.selection.schema import SelectionParameters
+from mifs.selection.schema import GroupedTestParameters
 from mifs.table.samples import Samples
 from mifs.table.schema import MOST_GROUPS
 
 
-def target_edges(samples: Samples, parameters: SelectionParameters) -> Floats:
-    values = samples.target
-    if values.min() == values.max():
+def class_edges(samples: Samples) -> Floats:
+    edges = category_edges(samples.target)
+    if len(edges) >= MOST_GROUPS:
         raise InputError(
-            f"The target, {samples.target_in_words}, is constant, so nothing can predict it. "
-            "Check the column, or choose another with target."
+            f"The target {quote(samples.roles.target)} has {len(edges) + 1:,} classes, and at "
+            f"most {MOST_GROUPS} can be counted. For a number, set targetKind=value."
         )
-    if samples.roles.target_kind == "label":
-        edges = category_edges(values)
-        if len(edges) >= MOST_GROUPS:
-            raise InputError(
-                f"The target {quote(samples.roles.target)} has {len(edges) + 1:,} classes, and at "
-                f"most {MOST_GROUPS} can be counted. For a number, set targetKind=value."
-            )
-        return edges
+    return edges
+
+
+def target_edges(samples: Samples, parameters: GroupedTestParameters) -> Floats:
+    samples.require_varying_target()
+    values = samples.target
+    if samples.has_classes:
+        return class_edges(samples)
     if parameters.target_grouping == "bins":
         return Grouping(parameters.bin_edges, parameters.target_bins).edges(values)
     if values.min() > 0 or values.max() < 0:

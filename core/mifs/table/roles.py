@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from mifs.errors import InputError, listing, quote, suggestion
 from mifs.parameters import fold
-from mifs.table.schema import NAV_NAMES, Roles, TableParameters
+from mifs.table.schema import NAV_NAMES, Roles, TableParameters, TargetParameters
 
 # Folded, in order of preference. Several names in one entry are the parts of one time.
 _TIME_NAMES = (
@@ -45,13 +45,15 @@ def assign_roles(
     names: Sequence[str], parameters: TableParameters, hints: Hints | None = None
 ) -> Roles:
     hints = hints or Hints()
-    header = _Header(names)
-    target = _find_target(header, parameters.target)
+    header = Header(names)
+    target = kind = None
+    if isinstance(parameters, TargetParameters):
+        target, kind = _find_target(header, parameters.target), parameters.target_kind or "nav"
     time = _find_time(header, parameters.time_column, target, hints)
     if parameters.date_format and not time and hints.is_whole:
         raise InputError("dateFormat is set, but no column of dates was found. Set timeColumn.")
     symbol = _find_symbol(header, parameters.symbol_column, target, time, hints)
-    if target in (*time, symbol) or symbol in time:
+    if (target and target in (*time, symbol)) or symbol in time:
         raise InputError("target, timeColumn and symbolColumn name the same column. Change one.")
 
     candidates = set(names) - {target, *time, symbol}
@@ -69,14 +71,13 @@ def assign_roles(
             "The table has no feature columns beside the target, the dates and the symbols. "
             "Add some, or check features and exclude."
         )
-    kind = parameters.target_kind or "nav"
     excluded = sorted(candidates - features)
     roles = Roles(target, kind, time, symbol, sorted(features), required, excluded)
     parameters.check_roles(roles)
     return roles
 
 
-class _Header:
+class Header:
     """Finds columns by their exact name, or else in any case and spacing."""
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -104,7 +105,7 @@ class _Header:
         return list(dict.fromkeys(found))
 
     def find_usual(
-        self, parameter: str, usual: Sequence[Sequence[str]], taken: Sequence[str] = ()
+        self, parameter: str, usual: Sequence[Sequence[str]], taken: Sequence[str | None] = ()
     ) -> list[str]:
         """The columns of the first entry whose names are all there and not taken."""
         for names in usual:
@@ -128,7 +129,7 @@ class _Header:
         return matches[0]
 
 
-def _find_target(header: _Header, given: str | None) -> str:
+def _find_target(header: Header, given: str | None) -> str:
     if given:
         return header.find("target", given)
     if found := header.find_usual("target", [[name] for name in NAV_NAMES]):
@@ -142,7 +143,7 @@ def _find_target(header: _Header, given: str | None) -> str:
     )
 
 
-def _find_time(header: _Header, given: str | None, target: str, hints: Hints) -> list[str]:
+def _find_time(header: Header, given: str | None, target: str | None, hints: Hints) -> list[str]:
     if given is not None:
         return header.find_all("timeColumn", [given])
     dates = [name for name in hints.dates if name != target]
@@ -160,7 +161,7 @@ def _find_time(header: _Header, given: str | None, target: str, hints: Hints) ->
     ]
 
 
-def _find_time_by_name(header: _Header, target: str, dates: Sequence[str]) -> list[str]:
+def _find_time_by_name(header: Header, target: str | None, dates: Sequence[str]) -> list[str]:
     time = header.find_usual("timeColumn", _TIME_NAMES, taken=[target])
     # Beside other dates, Time may be a feature, and Timestamp the time of an export.
     if dates and [fold(name) for name in time] in (["time"], ["timestamp"]):
@@ -171,7 +172,7 @@ def _find_time_by_name(header: _Header, target: str, dates: Sequence[str]) -> li
     return time
 
 
-def _find_time_by_content(header: _Header, target: str, dates: Sequence[str]) -> list[str]:
+def _find_time_by_content(header: Header, target: str | None, dates: Sequence[str]) -> list[str]:
     first = header.names[0]
     if len(dates) > 1 and dates[0] != first:
         raise _several_dates(dates)
@@ -186,7 +187,7 @@ def _several_dates(dates: Sequence[str]) -> InputError:
 
 
 def _find_symbol(
-    header: _Header, given: str | None, target: str, time: list[str], hints: Hints
+    header: Header, given: str | None, target: str | None, time: list[str], hints: Hints
 ) -> str | None:
     if given is not None:
         return header.find("symbolColumn", given) if given else None

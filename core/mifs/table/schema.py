@@ -31,6 +31,8 @@ SkipReason = Literal[
     "constant",
     "constant_within_date",
     "too_many_levels",
+    "unordered_categories",
+    "nav",
 ]
 
 NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliovalue", "equitycurve")
@@ -42,8 +44,9 @@ _LONGEST_SHIFT = 1_000_000
 
 @dataclass(frozen=True)
 class Roles:
-    target: str
-    target_kind: TargetKind
+    target: str | None
+    """None, and so is its kind, for a model that needs no target."""
+    target_kind: TargetKind | None
     time: list[str]
     symbol: str | None
     features: list[str]
@@ -53,14 +56,6 @@ class Roles:
 
 
 class TableParameters(Parameters):
-    target: str | None = None
-    """The column to predict. Default: StrategyNAV, or another usual name for a NAV."""
-    target_kind: Annotated[TargetKind | None, AnyCase] = None
-    """What the target column holds. Needed unless the column is named as a NAV."""
-    horizon: int | None = Field(None, ge=1, le=_LONGEST_SHIFT)
-    """The number of rows that the target spans. Default: 1."""
-    lag: int = Field(0, ge=0, le=_LONGEST_SHIFT)
-    """The number of rows between a row's features and the start of its target."""
     time_column: str | None = None
     """The column of dates, or several with commas between. Default: found. Empty: none."""
     symbol_column: str | None = None
@@ -73,15 +68,6 @@ class TableParameters(Parameters):
     """dayFirst, monthFirst, yearFirst, or a pattern such as %d/%m/%Y. Default: found."""
     decimal: Annotated[DecimalMark | None, AnyCase] = None
     """The decimal mark, for columns that do not show theirs. Default: found."""
-
-    @model_validator(mode="after")
-    def _other_targets_need_their_kind(self) -> Self:
-        if self.target and not self.target_kind and fold(self.target) not in NAV_NAMES:
-            raise ValueError(
-                f"target {quote(self.target)} needs a targetKind: nav for a NAV or price, pnl for "
-                "a running total, value for the number to predict, or label for classes."
-            )
-        return self
 
     @model_validator(mode="after")
     def _date_format_is_known(self) -> Self:
@@ -98,12 +84,42 @@ class TableParameters(Parameters):
         """Columns that are features whether or not `features` lists them."""
         return []
 
+    def check_roles(self, roles: Roles) -> None:
+        """Refuse parameters that do not suit the columns of the table."""
+
+    def resolved(self, roles: Roles, **others: object) -> Self:
+        """With what was left to be found filled in, so that the run can be repeated."""
+        found = {"time_column": ",".join(roles.time), "symbol_column": roles.symbol or ""}
+        return self.model_copy(update=found | others)
+
+
+class TargetParameters(TableParameters):
+    target: str | None = None
+    """The column to predict. Default: StrategyNAV, or another usual name for a NAV."""
+    target_kind: Annotated[TargetKind | None, AnyCase] = None
+    """What the target column holds. Needed unless the column is named as a NAV."""
+    horizon: int | None = Field(None, ge=1, le=_LONGEST_SHIFT)
+    """The number of rows that the target spans. Default: 1."""
+    lag: int = Field(0, ge=0, le=_LONGEST_SHIFT)
+    """The number of rows between a row's features and the start of its target."""
+
+    @model_validator(mode="after")
+    def _other_targets_need_their_kind(self) -> Self:
+        if self.target and not self.target_kind and fold(self.target) not in NAV_NAMES:
+            raise ValueError(
+                f"target {quote(self.target)} needs a targetKind: nav for a NAV or price, pnl for "
+                "a running total, value for the number to predict, or label for classes."
+            )
+        return self
+
     @property
     def span(self) -> int:
         return self.horizon or 1
 
-    def check_roles(self, roles: Roles) -> None:
-        """Refuse parameters that do not suit the columns of the table."""
+    @property
+    def reach(self) -> int:
+        """How many rows ahead a row's target ends."""
+        return self.span + self.lag
 
     def require_known_span(self, roles: Roles, purpose: str) -> None:
         """A split in time needs a gap as long as the target, which a ready-made one hides."""
@@ -114,15 +130,9 @@ class TableParameters(Parameters):
             )
 
     def resolved(self, roles: Roles, **others: object) -> Self:
-        """With what was left to be found filled in, so that the run can be repeated."""
-        found = {
-            "target": roles.target,
-            "target_kind": roles.target_kind,
-            "horizon": self.span,
-            "time_column": ",".join(roles.time),
-            "symbol_column": roles.symbol or "",
-        }
-        return self.model_copy(update=found | others)
+        return super().resolved(
+            roles, target=roles.target, target_kind=roles.target_kind, horizon=self.span, **others
+        )
 
 
 class FileReport(Document):
@@ -146,8 +156,8 @@ class DataReport(Document):
     """The columns that were not candidates, by reason."""
     text_columns: list[str]
     """The candidates that were read as categories."""
-    target: str
-    """The target, in words."""
+    target: str | None
+    """The target, in words. Null for a model that needs none."""
     symbols: int
     first_date: str | None
     last_date: str | None
@@ -162,7 +172,7 @@ class DataReport(Document):
         symbols = f" of {self.symbols:,} symbols" if self.symbols > 1 else ""
         skipped = {why: names for why, names in self.columns_skipped.items() if why != "excluded"}
         return [
-            f"Target: {self.target}.",
+            *([f"Target: {self.target}."] if self.target else []),
             f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
             *(
                 f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."

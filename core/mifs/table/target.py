@@ -9,7 +9,7 @@ from mifs.compiled import Floats
 from mifs.errors import InputError, quote
 from mifs.table.columns import Table, Text
 from mifs.table.numbers import NumberReader, to_floats
-from mifs.table.schema import Roles, TableParameters, TargetKind
+from mifs.table.schema import Roles, TargetKind, TargetParameters
 from mifs.table.spelling import MISSING_TEXT
 from mifs.table.timeline import Timeline
 
@@ -17,10 +17,9 @@ _SIGNIFICANT_DIGITS = 13
 
 
 def read_target_column(
-    table: Table, roles: Roles, numbers: NumberReader
+    table: Table, name: str, kind: TargetKind | None, numbers: NumberReader
 ) -> tuple[Floats, list[str]]:
     """The column as numbers, by the table's rows. Classes in text are numbered, and named."""
-    name, kind = roles.target, roles.target_kind
     try:
         column = numbers.read(name)
     except InputError:
@@ -56,7 +55,7 @@ def read_categories(column: pa.ChunkedArray) -> tuple[Floats, list[str]]:
 
 
 def look_forward(
-    values: Floats, timeline: Timeline, kind: TargetKind, horizon: int, lag: int
+    values: Floats, timeline: Timeline, kind: TargetKind | None, horizon: int, lag: int
 ) -> Floats:
     """Each row's target from the later rows of its own symbol, and NaN where they run out."""
 
@@ -78,7 +77,7 @@ def look_forward(
         return np.round(end / scale - start / scale, _SIGNIFICANT_DIGITS) * scale
 
 
-def describe_target(roles: Roles, parameters: TableParameters) -> str:
+def describe_target(roles: Roles, parameters: TargetParameters) -> str:
     def rows(count: int) -> str:
         return f"{count} row" if count == 1 else f"{count} rows"
 
@@ -88,5 +87,5 @@ def describe_target(roles: Roles, parameters: TableParameters) -> str:
         "pnl": f"the change in {roles.target} over the next {span}",
         "value": f"the value of {roles.target}",
         "label": f"the class in {roles.target}",
-    }[roles.target_kind]
+    }[roles.target_kind or "nav"]
     return f"{words}, after a lag of {rows(parameters.lag)}" if parameters.lag else words

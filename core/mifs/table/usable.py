@@ -10,17 +10,19 @@ from mifs.table.schema import FEWEST_ROWS, DropReason, Roles
 
 
 def usable_rows(
-    table: Table, roles: Roles, target: Floats
+    table: Table, roles: Roles, target: Floats | None
 ) -> tuple[Integers, dict[DropReason, int]]:
     """The rows that have a date, a symbol and a target value, and the count of the others."""
-    lacking: dict[DropReason, Flags] = {"empty": _empty_rows(table, np.isnan(target))}
+    suspects = np.ones(table.rows, np.bool_) if target is None else np.isnan(target)
+    lacking: dict[DropReason, Flags] = {"empty": _empty_rows(table, suspects)}
     if roles.time:
         lacking["no_date"] = gaps_in(table.columns[roles.time[0]])
     if roles.symbol:
         symbols = Text.of(table.columns[roles.symbol])
         no_symbol = symbols.is_in([""])[symbols.codes]  # NA is a ticker.
         lacking["no_symbol"] = no_symbol & ~no_symbol.all()
-    lacking["no_target_value"] = np.isnan(target)
+    if target is not None:
+        lacking["no_target_value"] = suspects
 
     usable = np.ones(table.rows, np.bool_)
     dropped = {}

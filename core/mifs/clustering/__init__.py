@@ -1,0 +1,1 @@
+"""Clusters of features that resemble each other, and the importance of each cluster."""

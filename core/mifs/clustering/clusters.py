@@ -1,0 +1,80 @@
+"""One run of the clusters model: table, dependence, clusters, residuals."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mifs.clustering.onc import quality
+from mifs.clustering.partition import Likeness
+from mifs.clustering.residuals import Replacement, find_residuals
+from mifs.clustering.result import ClustersResult, FileName, Tree
+from mifs.clustering.schema import ClustersParameters
+from mifs.compiled import Floats
+from mifs.learning.algebra import without_library_threads
+from mifs.learning.matrix import as_matrix
+from mifs.runtime import Runtime
+from mifs.table.names import name_columns
+from mifs.table.observations import Observations, read_observations
+from mifs.table.reader import Source
+from mifs.table.writing import ArrowFile
+
+_HEAT_MAP_SIDE = 150
+
+
+@without_library_threads
+def run(table: Source, parameters: ClustersParameters, runtime: Runtime) -> ClustersResult:
+    observed = read_observations(table, parameters, runtime)
+    matrix, observed = as_matrix(observed, parameters.counts_groups, runtime)
+    likeness = Likeness.of(matrix, parameters, runtime)
+    partition = likeness.find_clusters(runtime)
+    is_misfit = partition.silhouettes < parameters.critical_threshold
+    residuals = list(find_residuals(matrix, partition.members, is_misfit, runtime))
+
+    order = np.concatenate(partition.members)
+    dependence = likeness.dependence[np.ix_(order, order)]
+    files: dict[FileName, ArrowFile] = {
+        "dependence.csv": _as_square_table([matrix.names[j] for j in order], dependence)
+    }
+    if residuals:
+        files["residuals.csv"] = _with_residuals(observed, residuals)
+    return ClustersResult(
+        clusters=list(map(partition.describe, partition.members)),
+        quality=quality(partition.silhouettes) if partition.silhouettes.any() else None,
+        residuals=[residual.about for residual in residuals],
+        files=list(files),
+        tree=Tree(leaves=matrix.names, merges=likeness.tree.tolist()),
+        heat_map=_shrunk(dependence).round(2).tolist(),
+        data=observed.report(),
+        parameters=parameters.resolved(observed.roles),
+    ).with_files({str(name): file for name, file in files.items()})
+
+
+def warm_up() -> None:
+    """Run tiny tables that between them reach every kernel."""
+    narrow, wide = (pd.DataFrame(np.sin(np.outer(range(24), range(n)))) for n in (6, 140))
+    for dependence in ("spearman", "distance_correlation", "information_variation"):
+        run(narrow, ClustersParameters.parse({"dependence": dependence}), Runtime())
+    run(wide, ClustersParameters(dependence="information_variation", nClusters=2), Runtime())
+
+
+def _as_square_table(names: list[str], values: Floats) -> ArrowFile:
+    corner = name_columns([[*names, "Feature"]])[-1]
+    return ArrowFile(pa.table([names, *values], [corner, *names]))
+
+
+def _with_residuals(observed: Observations, residuals: list[Replacement]) -> ArrowFile:
+    """The rows that were used, with all their columns, so that it can go to another model."""
+    numbers = {name: c for name, c in observed.columns.items() if name not in observed.categories}
+    columns = pa.table(observed.table.columns | numbers).take(observed.timeline.rows)
+    replaced = {about.feature: values for about, values in residuals}
+    by_name = dict(zip(columns.column_names, columns.columns, strict=True))
+    by_name |= {name: pa.array(values, from_pandas=True) for name, values in replaced.items()}
+    return ArrowFile(pa.table(by_name))
+
+
+def _shrunk(square: Floats) -> Floats:
+    starts = np.unique(np.arange(_HEAT_MAP_SIDE) * len(square) // _HEAT_MAP_SIDE)
+    sizes = np.diff(starts, append=len(square))
+    sums = np.add.reduceat(np.add.reduceat(square, starts), starts, axis=1)
+    means: Floats = sums / np.outer(sizes, sizes)
+    return means

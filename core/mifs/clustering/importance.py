@@ -1,0 +1,106 @@
+"""One run of the clustered-importance model: clusters, a forest for each fold, MDI and MDA."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.clustering.partition import Likeness
+from mifs.clustering.result import ImportanceResult, ImportantCluster
+from mifs.clustering.schema import ImportanceParameters
+from mifs.compiled import Floats, Integers
+from mifs.errors import InputError
+from mifs.learning.algebra import without_library_threads
+from mifs.learning.folds import make_folds
+from mifs.learning.forests import Forest, Grower, Inputs, as_inputs
+from mifs.learning.matrix import as_matrix, target_numbers, with_usable_target
+from mifs.learning.scores import Outputs
+from mifs.runtime import Runtime, batches
+from mifs.table.reader import Source
+from mifs.table.samples import read_samples
+
+_CLUSTERS_PER_COPY = 4
+
+
+@without_library_threads
+def run(table: Source, parameters: ImportanceParameters, runtime: Runtime) -> ImportanceResult:
+    samples = with_usable_target(read_samples(table, parameters, runtime))
+    takes_categories = parameters.counts_groups or bool(parameters.clusters)
+    matrix, samples = as_matrix(samples, takes_categories, runtime)
+    folds = make_folds(samples, parameters)
+    likeness = Likeness.of(matrix, parameters, runtime)
+    if parameters.clusters:
+        partition = likeness.take_clusters(parameters.given_clusters(samples.roles))
+    else:
+        partition = likeness.find_clusters(runtime)
+
+    clusters, target = partition.members, target_numbers(samples)
+    inputs, outputs = as_inputs(matrix.values), Outputs.of(target, samples.has_classes)
+    by_tree, scores, drops = [], [], []
+    for number, (train, test) in enumerate(folds):
+        this_fold = runtime.named(f"Fold {number + 1} of {len(folds)}")
+        grower = Grower.usual(samples.has_classes, parameters.seed + number)
+        forest = grower.forest(inputs[train], target[train], parameters.trees, this_fold)
+        by_tree += _impurity_shares(forest, clusters)
+        trial = _Trial(forest, inputs[test], test, outputs)
+        scores.append(trial.score(trial.inputs))
+        shuffle = np.random.default_rng([parameters.seed, number]).permutation(len(test))
+        drops.append(scores[-1] - trial.shuffled_scores(clusters, shuffle, this_fold))
+    if len(by_tree) < 2:
+        raise InputError(f"The trees find no split in {len(target)} rows. Send more rows.")
+
+    figures = zip(clusters, *_mean_and_error(by_tree), *_mean_and_error(drops), strict=True)
+    described = [
+        ImportantCluster(
+            **dict(partition.describe(members)), mdi=mdi, mdi_error=a, mda=mda, mda_error=b
+        )
+        for members, mdi, a, mda, b in figures
+    ]
+    return ImportanceResult(
+        clusters=sorted(described, key=lambda cluster: -cluster.mda),
+        score=float(np.mean(scores)),
+        data=samples.report(),
+        parameters=parameters.resolved(samples.roles),
+    )
+
+
+def warm_up() -> None:
+    """Its kernels are those of the clusters and mifs models."""
+
+
+class _Trial(NamedTuple):
+    """A forest, and rows that it has not seen."""
+
+    forest: Forest
+    inputs: Inputs
+    rows: Integers
+    outputs: Outputs
+
+    def score(self, inputs: Inputs) -> float:
+        return self.outputs.score(self.rows, self.forest.predict(inputs, self.outputs.classes))
+
+    def shuffled_scores(
+        self, clusters: list[Integers], shuffle: Integers, runtime: Runtime
+    ) -> Floats:
+        """With each cluster in turn out of step with the rest, but not with itself."""
+
+        def scores(batch: slice) -> list[float]:
+            inputs, found = self.inputs.copy(), []
+            for members in clusters[batch]:
+                inputs[:, members] = self.inputs[np.ix_(shuffle, members)]
+                found.append(self.score(inputs))
+                inputs[:, members] = self.inputs[:, members]
+            return found
+
+        parts = batches(len(clusters), _CLUSTERS_PER_COPY)
+        return np.concatenate(runtime.map("Shuffling clusters", scores, parts))
+
+
+def _impurity_shares(forest: Forest, clusters: list[Integers]) -> list[Floats]:
+    """By tree and cluster. A tree with no split has no shares."""
+    by_feature = np.array([tree.feature_importances_ for tree in forest.trees])
+    by_cluster = np.array([by_feature[:, members].sum(axis=1) for members in clusters]).T
+    return [shares for shares in by_cluster if shares.any()]
+
+
+def _mean_and_error(draws: list[Floats]) -> tuple[Floats, Floats]:
+    return np.mean(draws, axis=0), np.std(draws, axis=0, ddof=1) / np.sqrt(len(draws))

@@ -1,0 +1,76 @@
+"""ONC, the optimal number of clusters: k-means for each k, judged by the silhouettes."""
+
+import math
+
+import numpy as np
+
+from mifs.clustering.kmeans import Points, k_means, silhouettes, spread_seeds
+from mifs.compiled import Floats, Integers, kernel
+from mifs.indexing import ranks_of
+from mifs.runtime import Runtime
+
+_STARTS = 10
+_EVERY_K_UP_TO = 200
+_LATER_STEPS = 1.02
+_LEAST_DEVIATION = 1e-6
+_FAIR = 0.75  # As a share of the best mean silhouette.
+_DISTINCT = 0.5  # As a cluster's mean silhouette.
+
+
+@kernel
+def quality(scores: Floats) -> float:
+    return float(scores.mean() / max(scores.std(), _LEAST_DEVIATION))
+
+
+def onc(distances: Floats, points: Points, seed: int, runtime: Runtime) -> Integers:
+    """Each feature's cluster. `points` are the rows of `distances`."""
+    labels = best_partition(points, seed, runtime)
+    scores = silhouettes(points.distances, labels)
+    by_cluster = np.array([quality(scores[labels == label]) for label in range(labels.max() + 1)])
+    again = (by_cluster < by_cluster.mean())[labels]
+    if again.sum() < 3 or again.all():
+        return labels
+    among, relabelled = distances[np.ix_(again, again)], labels.copy()
+    relabelled[again] = len(by_cluster) + onc(among, Points.of(among, runtime), seed, runtime)
+    relabelled = ranks_of(relabelled)
+    rescored = silhouettes(points.distances, relabelled)
+    # To free a small cluster from among noise lowers the ratio, since the silhouettes then differ.
+    frees_a_cluster = _distinct(relabelled, rescored) > _distinct(labels, scores)
+    is_better = quality(rescored) > quality(scores) or frees_a_cluster
+    return relabelled if is_better and rescored.mean() >= _FAIR * scores.mean() else labels
+
+
+def _distinct(labels: Integers, scores: Floats) -> int:
+    """The number of features in clusters that clearly stand apart."""
+    sizes = np.bincount(labels)
+    return int(sizes[np.bincount(labels, scores) >= _DISTINCT * sizes].sum())
+
+
+def best_partition(points: Points, seed: int, runtime: Runtime) -> Integers:
+    """Over all starts, and each k from 2 to one less than the number of points."""
+    size = len(points.squares)
+    if size < 3:
+        return np.zeros(size, np.int64)
+    draws = np.random.default_rng(seed).random((_STARTS, size - 1, 2 + int(math.log(size))))
+    starts = runtime.map("Seeding", lambda draw: spread_seeds(points.squares, draw), list(draws))
+
+    def best_with(k: int) -> Integers:
+        return _best([k_means(points.squares, seeds[:k]) for seeds in starts], points)
+
+    ks = _ks_up_to(max(*map(len, starts), 2))
+    return _best(runtime.map("Clustering", best_with, ks), points)
+
+
+def _best(partitions: list[Integers], points: Points) -> Integers:
+    """By quality, but silhouettes that are all equally poor must not win by being equal."""
+    scores = np.array([silhouettes(points.distances, labels) for labels in partitions])
+    means = scores.mean(axis=1)
+    fair = np.flatnonzero(means >= min(_FAIR * means.max(), means.max()))
+    return partitions[max(fair, key=lambda partition: quality(scores[partition]))]
+
+
+def _ks_up_to(most: int) -> list[int]:
+    ks = list(range(2, min(most, _EVERY_K_UP_TO) + 1))
+    while ks[-1] < most:
+        ks.append(min(int(ks[-1] * _LATER_STEPS), most))
+    return ks

@@ -1,0 +1,97 @@
+"""The features in clusters: found by ONC, cut from the tree, or given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from mifs.clustering.dependence import dependence_of, distances_from
+from mifs.clustering.kmeans import Points, silhouettes
+from mifs.clustering.onc import onc
+from mifs.clustering.result import Cluster
+from mifs.clustering.schema import ClusteringParameters
+from mifs.compiled import Floats, Integers
+from mifs.indexing import ranks_of
+from mifs.learning.matrix import Matrix
+from mifs.runtime import Runtime
+
+_LEAST_STRUCTURE = 0.1  # As a silhouette.
+_NEAR = 0.75  # As a share of the distance between unrelated features.
+
+
+@dataclass(frozen=True)
+class Likeness:
+    names: list[str]
+    dependence: Floats
+    distances: Floats
+    points: Points
+    parameters: ClusteringParameters
+
+    @classmethod
+    def of(cls, matrix: Matrix, parameters: ClusteringParameters, runtime: Runtime) -> "Likeness":
+        parameters.check_room_for_clusters(len(matrix.names))
+        dependence = dependence_of(matrix, parameters, runtime)
+        distances = distances_from(dependence, parameters.chosen_distance)
+        return cls(matrix.names, dependence, distances, Points.of(distances, runtime), parameters)
+
+    @cached_property
+    def tree(self) -> Floats:
+        if len(self.names) == 1:
+            return np.empty((0, 4))
+        merges: Floats = hierarchy.linkage(squareform(self.distances), self.parameters.linkage)
+        return merges
+
+    def find_clusters(self, runtime: Runtime) -> "Partition":
+        count, wanted = len(self.names), self.parameters.n_clusters
+        if wanted:
+            return Partition(self, ranks_of(_cut(self.tree, count, wanted)))
+        found = Partition(self, onc(self.distances, self.points, self.parameters.seed, runtime))
+        if count == 1 or found.silhouettes.max() >= _LEAST_STRUCTURE:
+            return found
+        # All pairs are about as far apart. ONC can say neither "one cluster" nor "none".
+        unrelated = distances_from(np.zeros(1), self.parameters.chosen_distance)[0]
+        are_near = squareform(self.distances).mean() < _NEAR * unrelated
+        return Partition(self, np.zeros(count, np.int64) if are_near else np.arange(count))
+
+    def take_clusters(self, given: list[list[str]]) -> "Partition":
+        label_of = {name: label for label, cluster in enumerate(given) for name in cluster}
+        labels = [label_of.get(name, len(given) + j) for j, name in enumerate(self.names)]
+        return Partition(self, ranks_of(np.array(labels)))
+
+
+@dataclass(frozen=True)
+class Partition:
+    likeness: Likeness
+    labels: Integers
+
+    @cached_property
+    def silhouettes(self) -> Floats:
+        return silhouettes(self.likeness.points.distances, self.labels).round(12)
+
+    @cached_property
+    def members(self) -> list[Integers]:
+        """By falling silhouette, both the clusters and the features in each. Equals go by name."""
+        order = np.argsort(-self.silhouettes, kind="stable")
+        clusters = [order[self.labels[order] == label] for label in range(self.labels.max() + 1)]
+        return sorted(clusters, key=lambda one: (-self.silhouettes[one].mean(), one[0]))
+
+    def describe(self, members: Integers) -> Cluster:
+        size, scores = len(members), self.silhouettes[members]
+        between = np.abs(self.likeness.dependence[np.ix_(members, members)]).sum() - size
+        return Cluster(
+            features=[self.likeness.names[member] for member in members],
+            silhouettes=scores.tolist(),
+            mean_silhouette=scores.mean(),
+            cohesion=between / (size * (size - 1)) if size > 1 else None,
+        )
+
+
+def _cut(tree: Floats, leaves: int, clusters: int) -> Integers:
+    """By the order of the merges, since a cut by height gives too few clusters where they tie."""
+    if clusters == leaves:
+        return np.arange(leaves)
+    order = np.arange(len(tree), dtype=np.float64)
+    labels: Integers = hierarchy.fcluster(tree, leaves - clusters - 1, "monocrit", monocrit=order)
+    return labels

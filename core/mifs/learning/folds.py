@@ -1,0 +1,77 @@
+"""Cross-validation in which no row learns from the rows that check it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.compiled import Flags, Integers
+from mifs.errors import InputError
+from mifs.indexing import places_within
+from mifs.learning.schema import FoldParameters
+from mifs.selection.grouping import Grouping, assign_groups
+from mifs.selection.scheme_choice import rows_look_independent
+from mifs.selection.target_groups import class_edges
+from mifs.table.samples import Samples
+from mifs.table.timeline import Timeline
+
+_THIRDS = Grouping("frequency", 3)
+
+
+class Fold(NamedTuple):
+    train: Integers
+    test: Integers
+
+
+def make_folds(samples: Samples, parameters: FoldParameters) -> list[Fold]:
+    """Purged stretches of time, unless the rows are undated and look independent."""
+    target, count = samples.target, parameters.folds
+    edges = class_edges(samples) if samples.has_classes else _THIRDS.edges(target)
+    groups = assign_groups(target, edges)
+    is_independent = rows_look_independent(samples, groups, parameters)
+    units = len(target) if is_independent else samples.timeline.date_count
+    if units < count:
+        raise InputError(
+            f"folds is {count}, but the table has only {units} usable "
+            f"{'dates' if samples.roles.time else 'rows'}. Lower it, or send more."
+        )
+    if is_independent:
+        folds = _dealt_folds(groups.astype(np.int64), count, parameters.seed)
+    else:
+        folds = purged_folds(samples.timeline, count, parameters.reach, parameters.embargo)
+    for number, fold in enumerate(folds, start=1):
+        if len(np.unique(target[fold.train])) < 2:
+            raise InputError(
+                f"Fold {number} leaves {len(fold.train):,} rows to learn from, and the target does "
+                "not vary in them. Send more rows, lower horizon, lag or embargo, or raise folds."
+            )
+    return folds
+
+
+def purged_folds(timeline: Timeline, count: int, reach: int, embargo: float) -> list[Fold]:
+    """Each stretch of whole dates is tested once.
+
+    A row's target reaches `reach` rows ahead. So that many of each symbol's rows are purged on both
+    sides of the stretch. The embargo then bars later dates, whose features still remember it.
+    """
+    dates, symbols = timeline.dates, timeline.symbols
+    barred_dates = reach + int(embargo * timeline.date_count)
+
+    def fold(tested: Integers) -> Fold:
+        first, last = tested[0], tested[-1]
+        before, after = np.flatnonzero(dates < first), np.flatnonzero(dates > last)
+        before = before[_past_the_first(symbols[before[::-1]], reach)[::-1]]
+        after = after[_past_the_first(symbols[after], reach) & (dates[after] > last + barred_dates)]
+        return Fold(np.append(before, after), np.flatnonzero((first <= dates) & (dates <= last)))
+
+    return list(map(fold, np.array_split(np.arange(timeline.date_count), count)))
+
+
+def _past_the_first(symbols: Integers, rows: int) -> Flags:
+    return places_within(symbols) >= rows if len(symbols) else np.zeros(0, np.bool_)
+
+
+def _dealt_folds(groups: Integers, count: int, seed: int) -> list[Fold]:
+    """Each group's rows are shuffled and dealt in turn, so every fold gets its share of each."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(groups)), groups))
+    hands = np.argsort(order) % count
+    return [Fold(np.flatnonzero(hands != n), np.flatnonzero(hands == n)) for n in range(count)]

@@ -1,0 +1,1 @@
+"""The classic selectors: filters, wrappers and embedded methods."""
