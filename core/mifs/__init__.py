@@ -9,10 +9,25 @@ from mifs.local import run, select
 if TYPE_CHECKING:
     from mifs.client import Client
     from mifs.estimator import MIFS
+    from mifs.quantities import conditional_entropy, entropy, mutual_information
 
-__all__ = ["MIFS", "Client", "InputError", "ServiceError", "run", "select"]
+__all__ = [
+    "MIFS",
+    "Client",
+    "InputError",
+    "ServiceError",
+    "conditional_entropy",
+    "entropy",
+    "mutual_information",
+    "run",
+    "select",
+]
 
-_SLOW_TO_IMPORT = {"Client": "mifs.client", "MIFS": "mifs.estimator"}
+_SLOW_TO_IMPORT = {
+    "Client": "mifs.client",
+    "MIFS": "mifs.estimator",
+    **dict.fromkeys(["conditional_entropy", "entropy", "mutual_information"], "mifs.quantities"),
+}
 
 
 def __getattr__(name: str) -> Any:

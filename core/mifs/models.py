@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from mifs.clustering.result import ClustersResult, ImportanceResult
 from mifs.clustering.schema import ClustersParameters, ImportanceParameters
 from mifs.errors import ParameterError, quote
+from mifs.methods.result import EmbeddedResult, FilterResult, WrapperResult
+from mifs.methods.schema import EmbeddedParameters, FilterParameters, WrapperParameters
 from mifs.results import Result
 from mifs.runtime import Runtime
 from mifs.selection.result import SelectionResult
@@ -58,6 +60,27 @@ MODELS = {
             parameters=ImportanceParameters,
             result=ImportanceResult,
             module="mifs.clustering.importance",
+        ),
+        Model(
+            name="filter",
+            summary="Score each feature alone against the target, and test it",
+            parameters=FilterParameters,
+            result=FilterResult,
+            module="mifs.methods.filter",
+        ),
+        Model(
+            name="wrapper",
+            summary="Search for the subset of features with which a model predicts best",
+            parameters=WrapperParameters,
+            result=WrapperResult,
+            module="mifs.methods.wrapper",
+        ),
+        Model(
+            name="embedded",
+            summary="Rank the features by their weight in a lasso, a ridge, a tree or a forest",
+            parameters=EmbeddedParameters,
+            result=EmbeddedResult,
+            module="mifs.methods.embedded",
         ),
     ]
 }

@@ -86,7 +86,9 @@ def test_a_nav_is_no_feature_and_no_row_is_lost_to_it():
 
 
 def test_categories_are_counted_but_not_correlated():
-    table = blocks(900, [2, 2]).assign(word=lambda t: pd.qcut(t.b0_0, 3, ["low", "mid", "high"]))
+    table = blocks(900, [2, 2], noise=0.1).assign(
+        word=lambda t: pd.qcut(t.b0_0, 3, ["low", "mid", "high"])
+    )
 
     assert ["b0_0", "b0_1", "word"] in clusters(table, dependence="mutual_information")
     assert mifs.run("clusters", table).data.columns_skipped == {"unordered_categories": ["word"]}

@@ -72,7 +72,7 @@ def test_every_row_is_used_or_counted(read):
 def test_headers(read, header, target, features):
     samples = read(header + ROWS, target=target, target_kind="nav")
 
-    assert (list(samples.columns), samples.rows_read) == (features, 20)
+    assert (list(samples.columns), samples.table.rows) == (features, 20)
     assert samples.report().first_date == "2024-01-01"
 
 
@@ -101,7 +101,7 @@ def test_a_name_with_a_comma_can_be_excluded(read):
 def test_windows_1252_that_first_shows_far_down_the_file(read):
     content = "NAV,x\n" + "1.5,up\n" * 700_000 + "1.5,hausse légère"
 
-    assert read(content.encode("cp1252")).file.encoding == "cp1252"
+    assert read(content.encode("cp1252")).table.file.encoding == "cp1252"
 
 
 @pytest.mark.parametrize("line", [5, 2500])

@@ -28,23 +28,23 @@ def dependence_of(matrix: Matrix, parameters: ClusteringParameters, runtime: Run
         if parameters.dependence == "spearman":
             values = ranked(values, runtime)
         found = _correlations(values, fewest, runtime)
-    above: Floats = np.triu(
+    dependence: Floats = np.triu(
         found.round(12).clip(-1, 1), 1
     )  # So that a copy is at a distance of just 0.
-    np.fill_diagonal(above, 0.5)
-    return above + above.T
+    dependence += dependence.T + np.eye(len(dependence))
+    return dependence
 
 
 def distances_from(dependence: Floats, distance: Distance | None) -> Floats:
     """From 0 to 1. Without `distance`, the dependence is 1 less the variation of information."""
-    match distance:
-        case "angular":
-            return np.sqrt((1 - dependence) / 2)
-        case "abs_angular":
-            return np.sqrt(1 - np.abs(dependence))
-        case "squared_angular":
-            return np.sqrt(1 - dependence**2)
-    return 1 - dependence
+    if distance is None:
+        return 1 - dependence
+    if distance == "angular":
+        nearness = (1 + dependence) / 2
+    else:
+        nearness = np.abs(dependence) if distance == "abs_angular" else dependence**2
+    distances: Floats = np.sqrt(1 - nearness)
+    return distances
 
 
 def _correlations(values: Floats, fewest: int, runtime: Runtime) -> Floats:

@@ -13,7 +13,8 @@ _STARTS = 10
 _EVERY_K_UP_TO = 200
 _LATER_STEPS = 1.02
 _LEAST_DEVIATION = 1e-6
-_FAIR = 0.75  # As a share of the best mean silhouette.
+_AS_FAR = 0.95
+_FAIR = 0.6  # As a share of the best mean silhouette.
 _DISTINCT = 0.5  # As a cluster's mean silhouette.
 
 
@@ -27,23 +28,32 @@ def onc(distances: Floats, points: Points, seed: int, runtime: Runtime) -> Integ
     labels = best_partition(points, seed, runtime)
     scores = silhouettes(points.distances, labels)
     by_cluster = np.array([quality(scores[labels == label]) for label in range(labels.max() + 1)])
-    again = (by_cluster < by_cluster.mean())[labels]
+    is_weak = by_cluster < by_cluster.mean()
+    again = is_weak[labels]
     if again.sum() < 3 or again.all():
         return labels
     among, relabelled = distances[np.ix_(again, again)], labels.copy()
     relabelled[again] = len(by_cluster) + onc(among, Points.of(among, runtime), seed, runtime)
     relabelled = ranks_of(relabelled)
     rescored = silhouettes(points.distances, relabelled)
-    # To free a small cluster from among noise lowers the ratio, since the silhouettes then differ.
-    frees_a_cluster = _distinct(relabelled, rescored) > _distinct(labels, scores)
-    is_better = quality(rescored) > quality(scores) or frees_a_cluster
-    return relabelled if is_better and rescored.mean() >= _FAIR * scores.mean() else labels
+    is_better = quality(rescored) > quality(scores) and rescored.mean() >= _FAIR * scores.mean()
+    if is_better and is_weak.sum() > 1:  # One cluster alone would only be split further.
+        return relabelled
+    # To free a small cluster from among noise lowers the quality, since silhouettes then differ.
+    is_freed = _in_distinct_clusters(relabelled, rescored) > _in_distinct_clusters(labels, scores)
+    return relabelled if is_freed and _parts_strangers(distances, labels, relabelled) else labels
 
 
-def _distinct(labels: Integers, scores: Floats) -> int:
-    """The number of features in clusters that clearly stand apart."""
+def _in_distinct_clusters(labels: Integers, scores: Floats) -> int:
     sizes = np.bincount(labels)
     return int(sizes[np.bincount(labels, scores) >= _DISTINCT * sizes].sum())
+
+
+def _parts_strangers(distances: Floats, before: Integers, after: Integers) -> bool:
+    """Whether the features that no longer share a cluster are as far apart as two clusters are."""
+    were_together = before[:, None] == before
+    parted = distances[were_together & (after[:, None] != after)]
+    return bool(len(parted) and parted.mean() >= _AS_FAR * distances[~were_together].mean())
 
 
 def best_partition(points: Points, seed: int, runtime: Runtime) -> Integers:

@@ -8,13 +8,10 @@ from mifs.compiled import Flags, Integers
 from mifs.errors import InputError
 from mifs.indexing import places_within
 from mifs.learning.schema import FoldParameters
-from mifs.selection.grouping import Grouping, assign_groups
 from mifs.selection.scheme_choice import rows_look_independent
-from mifs.selection.target_groups import class_edges
+from mifs.selection.target_groups import target_groups
 from mifs.table.samples import Samples
 from mifs.table.timeline import Timeline
-
-_THIRDS = Grouping("frequency", 3)
 
 
 class Fold(NamedTuple):
@@ -25,8 +22,7 @@ class Fold(NamedTuple):
 def make_folds(samples: Samples, parameters: FoldParameters) -> list[Fold]:
     """Purged stretches of time, unless the rows are undated and look independent."""
     target, count = samples.target, parameters.folds
-    edges = class_edges(samples) if samples.has_classes else _THIRDS.edges(target)
-    groups = assign_groups(target, edges)
+    groups = target_groups(samples, bins=3)
     is_independent = rows_look_independent(samples, groups, parameters)
     units = len(target) if is_independent else samples.timeline.date_count
     if units < count:

@@ -51,8 +51,8 @@ class Grower:
     seed: int
 
     @classmethod
-    def usual(cls, has_classes: bool, seed: int) -> "Grower":
-        return cls("gini" if has_classes else "squared_error", seed)
+    def usual(cls, has_classes: bool, seed: int, criterion: str | None = None) -> "Grower":
+        return cls(criterion or ("gini" if has_classes else "squared_error"), seed)
 
     def tree(self, inputs: Inputs, target: Floats, most_leaves: int = _MOST_LEAVES) -> Forest:
         kind = DecisionTreeClassifier if self._classifies else DecisionTreeRegressor

@@ -94,6 +94,12 @@ def highest(gains: Floats, among: Flags) -> int:
     return int(np.argmax(among & (gains >= gains[among].max() - GAIN_TOLERANCE)))
 
 
+def best_first(scores: Floats) -> list[int]:
+    """The features by falling score, and equals by name."""
+    order: list[int] = np.argsort(-scores.round(12), kind="stable").tolist()
+    return order
+
+
 def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeatures:
     """Pack a (features, rows) array of group numbers."""
     lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)

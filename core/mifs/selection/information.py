@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mifs.compiled import Codes, Flags, Floats
+from mifs.compiled import Codes, Flags, Floats, Integers
 from mifs.indexing import join
 
 
@@ -30,6 +30,6 @@ def gains_by_row(codes: Codes, target: Codes, fitted: Flags, prior_rows: float =
     return gains
 
 
-def entropy(codes: Codes) -> float:
+def entropy(codes: Codes | Integers) -> float:
     shares = np.bincount(codes) / len(codes)
-    return float(-(shares * np.log(shares, out=np.zeros_like(shares), where=shares > 0)).sum())
+    return float(abs((shares * np.log(shares, out=np.zeros_like(shares), where=shares > 0)).sum()))

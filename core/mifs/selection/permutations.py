@@ -10,7 +10,7 @@ import numpy as np
 from mifs.compiled import Codes, Floats, Integers, Rows, as_rows, kernel
 from mifs.indexing import ranks_of, stable_order, starts_of
 from mifs.selection.counting import Cells
-from mifs.selection.ragged_panel import target_mover
+from mifs.selection.ragged_panel import row_mover, target_mover
 from mifs.selection.randomness import Keys, mix, reorder_ring, shuffle
 from mifs.selection.schema import Scheme
 from mifs.table.timeline import Timeline
@@ -36,10 +36,25 @@ class Mover:
             stride = cells.width if self.scheme == "within" else cells.starts.size - 1
             starts = cells.starts[0, ::stride].copy()
             return lambda keys: cells._replace(rows=_shuffle_within(rows, starts, keys))
-        if timeline.date_count * timeline.symbol_count == len(joint):
+        if not timeline.is_ragged:
             return lambda keys: cells._replace(rows=_move_dates(rows, timeline.symbol_count, keys))
         move_target = self._move_target
         return lambda keys: Cells.of(joint, move_target(keys))
+
+    def move_targets(self) -> Callable[[Keys], Integers]:
+        """The first step's move, as the row whose target each row takes, by run and row."""
+        if self.scheme == "segments" and self.timeline.is_ragged:
+            return row_mover(self.timeline, self.target, self.values)
+        no_picks = np.zeros(len(self.target), np.int64)
+        move, places = self.move(no_picks), Cells.of(no_picks, self.target).rows[0]
+
+        def target_rows(keys: Keys) -> Integers:
+            rows = np.empty((len(keys), len(places)), np.int64)
+            for run, moved in enumerate(move(keys).rows):
+                rows[run, moved] = places
+            return rows
+
+        return target_rows
 
     def move_within_groups(self, joint: Integers) -> Move:
         """The segments move, but each row stays with its symbol and its joint group."""

@@ -32,12 +32,17 @@ class RaggedPanel(NamedTuple):
         return cls(as_rows(rows), as_rows(dates), standing, as_rows(starts), as_rows(date_starts))
 
 
+def row_mover(timeline: Timeline, target: Codes, values: Floats) -> Callable[[Keys], Integers]:
+    """From the keys of some runs to the row whose target each row takes in them."""
+    panel = RaggedPanel.of(timeline, _lowest_first(target, values))
+    return partial(_move, panel, panel.rows.astype(np.int64))
+
+
 def target_mover(
     timeline: Timeline, target: Codes, values: Floats, is_ranked_by_date: bool
 ) -> Callable[[Keys], Codes]:
     """From the keys of some runs to each row's target in them."""
-    tie_breaks = np.random.default_rng(0).random(len(target))  # Row order would be a clock.
-    lowest_first = np.lexsort((tie_breaks, values, target))
+    lowest_first = _lowest_first(target, values)
     panel = RaggedPanel.of(timeline, lowest_first)
     if not is_ranked_by_date:
         return partial(_move, panel, target[panel.rows])
@@ -47,6 +52,11 @@ def target_mover(
     return lambda keys: _rank_again(
         _move(panel, ranks, keys), timeline.dates, panel.date_starts, by_date
     )
+
+
+def _lowest_first(target: Codes, values: Floats) -> Integers:
+    tie_breaks = np.random.default_rng(0).random(len(target))  # Row order would be a clock.
+    return np.lexsort((tie_breaks, values, target))
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The permutation test."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
@@ -19,6 +20,9 @@ _WORK_PER_BATCH = 10**8  # About a tenth of a second.
 _LEAST_RESEMBLANCE = 0.01  # In nats: a correlation of about 0.14.
 _RUNS_SHOWN = 200
 _ROUNDING = 1e-9
+
+Statistic = Callable[[Integers, Runtime], Floats]
+"""From the row whose target each row takes in each run, to a figure by run and feature."""
 
 
 class Evidence(NamedTuple):
@@ -64,6 +68,15 @@ class PermutationTest:
             np.maximum, (corrected_p_values(g[:, tested], self.is_panel) for g in by_move)
         )
         return Evidence(p_values, chance_gains, first[: _RUNS_SHOWN + 1])
+
+    def p_values_of(self, statistic: Statistic) -> Floats:
+        """The test of a first step, for any statistic that is near 0 without dependence."""
+        keys, move = run_keys(self.seed, 0, self.runs), self.mover.move_targets()
+        rows = len(self.mover.target)
+        by_run = [statistic(np.arange(rows)[None], self.runtime.part(slice(0, 0), 1))]
+        for runs in batches(self.runs, _MOST_ROWS_PER_BATCH // rows):
+            by_run.append(statistic(move(keys[runs]), self.runtime.part(runs, self.runs)))
+        return corrected_p_values(np.concatenate(by_run), self.is_panel)
 
     def moves(self, features: PackedFeatures, tested: Flags, joint: Integers) -> list[Move]:
         """The moves that a feature must beat, each in runs of its own.

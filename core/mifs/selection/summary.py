@@ -9,6 +9,7 @@ import numpy as np
 from mifs.compiled import Codes, Flags, Floats
 from mifs.indexing import flags_at, starts_of
 from mifs.selection.candidates import Candidates
+from mifs.selection.counting import best_first
 from mifs.selection.information import entropy, gains_by_row
 from mifs.selection.profiles import describe_groups
 from mifs.selection.result import (
@@ -94,7 +95,7 @@ class Summary:
                 outcome=outcomes[j],
                 trending=candidates.trending.item(j),
             )
-            for j in np.argsort(-alone.round(12), kind="stable").tolist()
+            for j in best_first(alone)
         ]
 
     @cached_property
@@ -135,7 +136,7 @@ class Summary:
             before, after = self._gains[step : step + 2]
             mattered = self._has_passed | (before >= before[pick.feature] / 2)
             lost = np.flatnonzero(is_free & mattered & (after < before / 2))
-            found[step] = lost[np.argsort(-before[lost].round(12), kind="stable")].tolist()
+            found[step] = lost[best_first(before[lost])].tolist()
             is_free[lost] = False
         return found
 

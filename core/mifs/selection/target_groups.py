@@ -1,10 +1,12 @@
 """The target in groups."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from mifs.compiled import Floats
+from mifs.compiled import Codes, Floats
 from mifs.errors import InputError, quote
-from mifs.selection.grouping import Grouping, category_edges
+from mifs.selection.grouping import Grouping, assign_groups, category_edges
 from mifs.selection.schema import GroupedTestParameters
 from mifs.table.samples import Samples
 from mifs.table.schema import MOST_GROUPS
@@ -18,6 +20,25 @@ def class_edges(samples: Samples) -> Floats:
             f"most {MOST_GROUPS} can be counted. For a number, set targetKind=value."
         )
     return edges
+
+
+def target_groups(samples: Samples, bins: int) -> Codes:
+    """Its classes, or else bins of equal frequency."""
+    samples.require_varying_target()
+    target = samples.target
+    edges = (
+        class_edges(samples) if samples.has_classes else Grouping("frequency", bins).edges(target)
+    )
+    return assign_groups(target, edges)
+
+
+def as_classes(samples: Samples, bins: int) -> Samples:
+    """For a learner that takes only classes."""
+    groups = target_groups(samples, bins).astype(np.float64)
+    words = "" if samples.has_classes else f", in {bins} bins of equal frequency"
+    return replace(
+        samples, target=groups, target_in_words=samples.target_in_words + words, has_classes=True
+    )
 
 
 def target_edges(samples: Samples, parameters: GroupedTestParameters) -> Floats:

@@ -24,19 +24,26 @@ def is_trending(values: Floats, timeline: Timeline) -> bool:
     return _share_trending(by_symbol, timeline.symbol_starts) >= 0.5
 
 
-def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes | None:
-    """Groups of the sizes that `codes` has, by a row's standing in the last fifth of the dates.
+def recent_standing(values: Floats, timeline: Timeline, unless_levels: int) -> Floats | None:
+    """Each row's standing in the last fifth of the dates, from 0 to 1.
 
-    None where each value has a group of its own, and so there are no edges to move.
+    None for a feature with so few distinct values or fewer: it has no edges to move.
     """
-    is_missing = np.isnan(values)
-    ranks = np.where(is_missing, -1, ranks_of(values))
-    sizes = np.bincount(codes[~is_missing])
-    if ranks.max() < len(sizes):
+    ranks = np.where(np.isnan(values), -1, ranks_of(values))
+    if ranks.max() < unless_levels:
         return None
-    window = max(timeline.date_count // _PERIODS, 2)
-    standing = _recent_standing(ranks, starts_of(timeline.dates), window)
-    return assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
+    return _recent_standing(
+        ranks, starts_of(timeline.dates), max(timeline.date_count // _PERIODS, 2)
+    )
+
+
+def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes | None:
+    """Groups of the sizes that `codes` has, by recent standing."""
+    sizes = np.bincount(codes[~np.isnan(values)])
+    standing = recent_standing(values, timeline, unless_levels=len(sizes))
+    return (
+        None if standing is None else assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
+    )
 
 
 @kernel

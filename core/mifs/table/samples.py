@@ -18,12 +18,9 @@ from mifs.table.target import describe_target, look_forward
 class Samples(Observations):
     target: Floats
     target_in_words: str
+    has_classes: bool
     classes: list[str] | None
     """For a target of text, the names that its numbers stand for."""
-
-    @property
-    def has_classes(self) -> bool:
-        return self.roles.target_kind == "label"
 
     def drop(self, rows: Flags, reason: DropReason) -> Self:
         return replace(super().drop(rows, reason), target=self.target[~rows])
@@ -54,6 +51,7 @@ def read_samples(source: Source, parameters: TargetParameters, runtime: Runtime)
         **vars(replace(observed, columns=features)),
         target=target,
         target_in_words=describe_target(roles, parameters),
+        has_classes=roles.target_kind == "label",
         classes=observed.categories.get(name),
     )
     return samples.drop(np.isnan(target), "no_future_value")

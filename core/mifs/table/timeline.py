@@ -30,6 +30,11 @@ class Timeline:
     def symbol_count(self) -> int:
         return int(self.symbols.max()) + 1
 
+    @property
+    def is_ragged(self) -> bool:
+        """Whether some symbol lacks some date."""
+        return self.date_count * self.symbol_count != len(self.rows)
+
     @cached_property
     def by_symbol(self) -> Integers:
         """Places in the timeline, one symbol's after another's."""

@@ -1,0 +1,93 @@
+"""One run of the embedded model: fit one model, and rank the features by their weight in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.compiled import Floats
+from mifs.learning.algebra import without_library_threads
+from mifs.learning.folds import Fold, make_folds
+from mifs.learning.forests import Grower, as_inputs
+from mifs.learning.matrix import Matrix, as_matrix, target_numbers, with_usable_target
+from mifs.learning.moments import fold_moments
+from mifs.learning.scores import Outputs
+from mifs.methods.penalties import lasso, ridge
+from mifs.methods.result import EmbeddedResult, WeightedFeature
+from mifs.methods.schema import EmbeddedParameters
+from mifs.runtime import Runtime
+from mifs.selection.counting import GAIN_TOLERANCE, best_first
+from mifs.selection.target_groups import as_classes
+from mifs.table.reader import Source
+from mifs.table.samples import Samples, read_samples
+
+
+class _Weights(NamedTuple):
+    in_words: str
+    scores: Floats
+    coefficients: Floats | None = None
+    penalty: float | None = None
+    validation_score: float | None = None
+
+
+@without_library_threads
+def run(table: Source, parameters: EmbeddedParameters, runtime: Runtime) -> EmbeddedResult:
+    samples = read_samples(table, parameters, runtime)
+    if parameters.criterion in ("gini", "entropy"):
+        samples = as_classes(samples, parameters.target_bins)
+    matrix, samples = as_matrix(with_usable_target(samples), not parameters.is_linear, runtime)
+    weigh = _coefficients if parameters.is_linear else _impurity_shares
+    weights = weigh(matrix, samples, parameters, runtime)
+    return EmbeddedResult(
+        features=[
+            WeightedFeature(
+                feature=matrix.names[j],
+                score=weights.scores[j],
+                coefficient=None if weights.coefficients is None else weights.coefficients[j],
+            )
+            for j in best_first(weights.scores)[: parameters.max_features]
+            if weights.scores[j] > GAIN_TOLERANCE
+        ],
+        scored_by=weights.in_words,
+        candidates=len(matrix.names),
+        penalty=weights.penalty,
+        validation_score=weights.validation_score,
+        data=samples.report(),
+        parameters=parameters.resolved(samples.roles),
+    )
+
+
+def warm_up() -> None:
+    """Its kernels are those of the mifs model."""
+
+
+def _coefficients(
+    matrix: Matrix, samples: Samples, parameters: EmbeddedParameters, runtime: Runtime
+) -> _Weights:
+    outputs = Outputs.of(target_numbers(samples), samples.has_classes)
+    everything = Fold(np.arange(len(samples.target)), np.arange(1))
+    folds = [everything, *make_folds(samples, parameters)]
+    (whole, _), *moments = fold_moments(matrix.values, outputs, folds, runtime)
+    fit = (lasso if parameters.method == "lasso" else ridge)(whole, moments, runtime)
+    return _Weights(
+        f"the size of the {parameters.method} coefficient, on standardised features",
+        scores=np.linalg.norm(fit.weights, axis=1),
+        coefficients=fit.weights[:, 0] if fit.weights.shape[1] == 1 else None,
+        penalty=fit.penalty,
+        validation_score=1 - fit.error / outputs.variance,
+    )
+
+
+def _impurity_shares(
+    matrix: Matrix, samples: Samples, parameters: EmbeddedParameters, runtime: Runtime
+) -> _Weights:
+    grower = Grower.usual(samples.has_classes, parameters.seed, parameters.criterion)
+    inputs, target = as_inputs(matrix.values), target_numbers(samples)
+    if parameters.method == "tree":
+        runtime.progress("Growing the tree", 0)
+        forest = grower.tree(inputs, target)
+    else:
+        forest = grower.forest(inputs, target, parameters.trees, runtime)
+    shares = np.sum([tree.feature_importances_ for tree in forest.trees], axis=0)
+    impurity = grower.criterion.replace("_", " ")
+    words = f"the share of the {parameters.method}'s decrease in impurity ({impurity})"
+    return _Weights(words, shares / (shares.sum() or 1))

@@ -1,0 +1,60 @@
+"""Entropy and mutual information of values that you hold, in nats.
+
+Each distinct value is a group, and so are the gaps. With `bins`, numbers are first put into that
+many groups of equal frequency. The columns of a table count as one joint variable.
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from mifs.compiled import Integers
+from mifs.errors import InputError, ParameterError, quote
+from mifs.indexing import ranks_of
+from mifs.selection import information
+from mifs.selection.grouping import Grouping, assign_groups
+from mifs.table.schema import MOST_GROUPS
+
+Values = ArrayLike | pd.DataFrame
+
+
+def entropy(x: Values, *, bins: int | None = None) -> float:
+    """H(X). Give `bins` for continuous numbers, or each value is a group of its own."""
+    return information.entropy(_groups(x, bins))
+
+
+def conditional_entropy(x: Values, given: Values, *, bins: int | None = None) -> float:
+    """H(X | Y) = H(X, Y) − H(Y). Rows are paired by their position."""
+    first, second = _groups(x, bins), _groups(given, bins)
+    if len(first) != len(second):
+        raise InputError(f"One has {len(first):,} values and the other {len(second):,}. Pair them.")
+    return max(information.entropy(_joint(first, second)) - information.entropy(second), 0.0)
+
+
+def mutual_information(x: Values, y: Values, *, bins: int | None = None) -> float:
+    """I(X; Y) = H(X) − H(X | Y). Rows are paired by their position."""
+    return max(entropy(x, bins=bins) - conditional_entropy(x, y, bins=bins), 0.0)
+
+
+def _groups(values: Values, bins: int | None) -> Integers:
+    if bins is not None and bins not in range(2, MOST_GROUPS + 1):
+        raise ParameterError(f"bins is {quote(bins)}, but should be from 2 to {MOST_GROUPS}.")
+    try:
+        table = pd.DataFrame(values)  # type: ignore[arg-type]
+    except (ValueError, TypeError):
+        table = pd.DataFrame()
+    if table.empty:
+        raise InputError("Expected some values: a list, an array, a Series or a DataFrame.")
+    joint = np.zeros(len(table), np.int64)
+    for _, column in table.items():
+        if bins and pd.api.types.is_numeric_dtype(column):
+            numbers = column.to_numpy(np.float64, copy=True, na_value=np.nan)
+            codes = assign_groups(numbers, Grouping("frequency", bins).edges(numbers))
+            joint = _joint(joint, codes.astype(np.int64))
+        else:
+            joint = _joint(joint, column.factorize(use_na_sentinel=False)[0])
+    return joint
+
+
+def _joint(first: Integers, second: Integers) -> Integers:
+    return ranks_of(first * (second.max() + 1) + second)
