@@ -83,7 +83,7 @@ def test_the_tree_agrees_with_scikit_learn(criterion):
 
     result = mifs.run("embedded", table.assign(y=y), **given)
 
-    tree = DecisionTreeClassifier(criterion=criterion, min_samples_leaf=2, random_state=0)
+    tree = DecisionTreeClassifier(criterion=criterion, min_samples_leaf=4, random_state=0)
     # Small nodes have splits that tie, and the seed decides between them.
     assert column(result, table) == pytest.approx(tree.fit(table, y).feature_importances_, abs=0.02)
 

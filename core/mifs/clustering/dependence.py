@@ -6,7 +6,7 @@ from mifs.clustering.distance_correlation import distance_correlations
 from mifs.clustering.information import information_shares
 from mifs.clustering.schema import ClusteringParameters, Distance
 from mifs.compiled import Floats
-from mifs.learning.algebra import products
+from mifs.learning.algebra import own_products, products
 from mifs.learning.matrix import Matrix, centred, ranked
 from mifs.runtime import Runtime
 
@@ -48,16 +48,18 @@ def distances_from(dependence: Floats, distance: Distance | None) -> Floats:
 
 
 def _correlations(values: Floats, fewest: int, runtime: Runtime) -> Floats:
-    is_present, deviations = ~np.isnan(values), centred(values)
-    covariance = products(deviations, deviations, _STAGE, runtime)
-    variance = covariance.diagonal()[:, None]
-    if not is_present.all():  # Each pair has means and variances of its own.
-        present = is_present.astype(np.float64)
-        rows = products(present, present, _STAGE, runtime)
-        sums = products(deviations, present, _STAGE, runtime)
-        squares = products(deviations**2, present, _STAGE, runtime)
+    gaps, deviations = np.isnan(values), centred(values)
+    covariance = own_products(deviations, _STAGE, runtime)
+    variance = covariance.diagonal()[:, None].copy()
+    if (has_gaps := gaps.any(axis=0)).any():
+        # A pair's own sums are each feature's whole ones, less those in the other's gaps.
+        missing = gaps.compress(has_gaps, 1).astype(np.float64)
+        beside, lost = deviations.compress(has_gaps, 1), missing.sum(axis=1)
+        rows = len(has_gaps) - lost - lost[:, None] + own_products(missing, _STAGE, runtime)
+        sums = -products(beside, missing, _STAGE, runtime)
+        squares = variance - products(beside**2, missing, _STAGE, runtime)
         covariance -= sums * sums.T / np.maximum(rows, 1)
-        variance = squares - sums**2 / np.maximum(rows, 1)
-        variance[(variance <= _ROUNDING * squares) | (rows < fewest)] = np.inf
+        shared = squares - sums**2 / np.maximum(rows, 1)
+        variance = np.where((shared > _ROUNDING * variance) & (rows >= fewest), shared, np.inf)
     correlations: Floats = covariance / np.sqrt(variance * variance.T)
     return correlations

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mifs.compiled import Floats, Integers, inner_kernel, kernel, summing_kernel
-from mifs.learning.algebra import products
+from mifs.learning.algebra import own_products
 from mifs.runtime import Runtime
 
 _MOST_PASSES = 300
@@ -23,7 +23,7 @@ class Points(NamedTuple):
     @classmethod
     def of(cls, coordinates: Floats, runtime: Runtime) -> "Points":
         deviations = coordinates - coordinates.mean(axis=0)
-        gram = products(deviations, deviations, "Placing features", runtime)
+        gram = own_products(deviations, "Placing features", runtime)
         norms = gram.diagonal()[:, None] + gram.diagonal()
         squares = norms - (gram + gram.T)
         squares[squares <= _ROUNDING * norms] = 0

@@ -14,7 +14,7 @@ from mifs.runtime import Runtime, batches
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 
-_ROWS_PER_PRODUCT = 128
+_ROWS_PER_PRODUCT = 96
 _libraries = cache(ThreadpoolController)
 
 
@@ -33,3 +33,15 @@ def products(left: Floats, right: Floats, stage: str, runtime: Runtime) -> Float
     """left @ right.T"""
     parts = batches(len(left), _ROWS_PER_PRODUCT)
     return np.concatenate(runtime.map(stage, lambda part: left[part] @ right.T, parts))
+
+
+def own_products(values: Floats, stage: str, runtime: Runtime) -> Floats:
+    """values @ values.T, for half of the work."""
+    square = np.empty((len(values), len(values)))
+
+    def fill(part: slice) -> None:
+        square[part, part.start :] = block = values[part] @ values[part.start :].T
+        square[part.start :, part] = block.T
+
+    runtime.map(stage, fill, batches(len(values), _ROWS_PER_PRODUCT))
+    return square

@@ -16,8 +16,8 @@ Inputs = NDArray[np.float32]
 """By row and feature, as trees take them."""
 
 _TREES_PER_BATCH = 10
-_MOST_ROWS_PER_TREE = 20_000
-_MOST_LEAVES = 200
+_MOST_ROWS_PER_TREE = 10_000
+_MOST_LEAVES = 100
 _SMALLEST_LEAF = 2
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mifs.compiled import Floats
-from mifs.learning.algebra import products
+from mifs.learning.algebra import own_products
 from mifs.learning.folds import Fold
 from mifs.learning.scores import Outputs
 from mifs.runtime import Runtime
@@ -30,7 +30,7 @@ class FoldMoments(NamedTuple):
     @classmethod
     def of(cls, values: Floats, outputs: Outputs, fold: Fold, runtime: Runtime) -> "FoldMoments":
         def moments(x: Floats, y: Floats) -> Moments:
-            xx = products(x, x, "Multiplying features", runtime)
+            xx = own_products(x, "Multiplying features", runtime)
             return Moments(xx / len(y), x @ y / len(y), float((y**2).sum()) / len(y))
 
         train, test = standardised(values, fold)
