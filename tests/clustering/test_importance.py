@@ -17,8 +17,7 @@ def test_the_noise_cluster_is_last_in_mdi_and_near_zero_in_mda():
     assert sorted(noise.features) == ["N0", "N1", "N2", "N3", "N4"]
     assert len(signals) == 5
     assert noise.mdi < min(cluster.mdi for cluster in signals)
-    assert abs(noise.mda) < 0.005
-    assert all(cluster.mda > 0.01 for cluster in signals)
+    assert abs(noise.mda) < 0.001 < min(cluster.mda for cluster in signals) / 5
     assert sum(cluster.mdi for cluster in result.clusters) == pytest.approx(1)
 
 

@@ -55,6 +55,17 @@ def test_sign_in_upload_watch_and_open_the_report(page, deploy):
     expect(page.get_by_label("API key")).to_be_visible()
 
 
+def test_choose_a_model_and_download_its_table(page, embedded):
+    page.goto(embedded.url)
+    page.get_by_role("link", name="clusters", exact=True).click()
+    run(page, criticalThreshold=1)
+
+    with page.expect_download(timeout=60_000) as download:
+        page.get_by_role("link", name="residuals.csv").click(timeout=60_000)
+
+    assert download.value.path().read_text().count("\n") == 1001
+
+
 def test_progress_and_cancel(page, embedded):
     page.goto(embedded.url)
 

@@ -28,6 +28,19 @@ def test_run_prints_a_table_and_keeps_escape_codes_out_of_it(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_help_lists_the_flags_of_the_chosen_model():
+    usual, wrapper = mifs("run", "--help").stdout, mifs("run", "-h", "--model=wrapper").stdout
+
+    assert ("--pairs" in usual, "--learner" in usual) == (True, False)
+    assert ("--pairs" in wrapper, "--method forward|backward" in wrapper) == (False, True)
+
+
+def test_a_models_tables_go_into_a_folder(tmp_path):
+    mifs("run", EXAMPLE, "--model", "clusters", "--critical-threshold", "1", "--files", tmp_path)
+
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["dependence.csv", "residuals.csv"]
+
+
 def test_bad_input_is_one_line_and_exit_code_2():
     done = mifs("run", EXAMPLE, "--target-bins", "1")
 

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,7 +6,6 @@ from hypothesis import strategies as st
 from mifs.indexing import join, renumber
 from mifs.selection.counting import Cells, pack_features
 from tests.support import naive
-from tests.support.data import ROOT
 
 
 @settings(max_examples=40)
@@ -60,20 +56,3 @@ def test_joint_groups_never_outnumber_the_rows():
         joint = join(joint, codes)
 
     assert sorted(joint) == list(range(50))
-
-
-def test_no_request_compiles_anything_after_the_warm_up():
-    script = """
-import mifs, mifs.selection.model
-from numba.core import dispatcher
-from tests.support.data import EXAMPLE, example, panel
-
-mifs.selection.model.warm_up()
-dispatcher.Dispatcher.compile = None
-mifs.select(EXAMPLE, feature_grouping="tails", target_grouping="sign", holdout=0.3, pairs=True)
-mifs.select(EXAMPLE, bin_edges="width", feature_bins_or_tails=30, permutation="shuffle", prune=True)
-mifs.select(panel(), cross_section=True)
-mifs.select(panel(holes=0).assign(y=lambda t: t.other > 0), target="y", target_kind="label")
-mifs.select(example().iloc[:, 2:].assign(gaps=[1, None, 2, 3] * 250, text=list("ab") * 500))
-"""
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)

@@ -179,3 +179,37 @@ def test_only_an_uploads_chunks_skip_the_wait_for_the_disk(service):
 
     with service.uploads.receive(FIRST_OWNER, [b"a", b"b"]) as (sealing, _):
         assert sealing.exec_driver_sql(setting).scalar() in (2, "on")
+
+
+def finish_with_a_file(service, claim, content):
+    with service.uploads.draft(claim.owner, [content]) as draft:
+        return service.transitions.succeed(claim, "{}", {"made.csv": draft})
+
+
+def test_only_the_attempt_that_succeeds_keeps_its_files(service):
+    job_id = submit(service)
+    stale = crash(service, job_id)
+    take_back(service)
+    current = service.transitions.claim(job_id)
+
+    assert not finish_with_a_file(service, stale, b"stale")
+    assert finish_with_a_file(service, current, b"current")
+
+    (stored,) = service.uploads.files_of(job_id).values()
+    assert (list(service.uploads.read(stored.upload_id)), stored.size) == ([b"current"], 7)
+    assert count(service, tables.uploads) == 2
+
+
+@pytest.mark.parametrize("ending", ["deleted", "old"])
+def test_files_go_with_their_job_or_with_its_table(service, ending):
+    job_id = submit(service)
+    finish_with_a_file(service, service.transitions.claim(job_id), b"made")
+    service.uploads.sweep(keep_seconds=60)
+    assert count(service, tables.upload_chunks) == 2
+
+    if ending == "deleted":
+        service.jobs.delete(FIRST_OWNER, job_id)
+    else:
+        service.uploads.sweep(keep_seconds=-1)
+
+    assert count(service, tables.upload_chunks) == count(service, tables.files) == 0

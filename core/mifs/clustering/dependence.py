@@ -55,7 +55,7 @@ def _correlations(values: Floats, fewest: int, runtime: Runtime) -> Floats:
         # A pair's own sums are each feature's whole ones, less those in the other's gaps.
         missing = gaps.compress(has_gaps, 1).astype(np.float64)
         beside, lost = deviations.compress(has_gaps, 1), missing.sum(axis=1)
-        rows = len(has_gaps) - lost - lost[:, None] + own_products(missing, _STAGE, runtime)
+        rows = values.shape[1] - lost - lost[:, None] + own_products(missing, _STAGE, runtime)
         sums = -products(beside, missing, _STAGE, runtime)
         squares = variance - products(beside**2, missing, _STAGE, runtime)
         covariance -= sums * sums.T / np.maximum(rows, 1)
