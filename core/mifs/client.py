@@ -156,9 +156,7 @@ class _RemoteFile(File):
         import pandas as pd
 
         with scratch_file(self.blocks()) as path:  # NA is a ticker.
-            return pd.read_csv(
-                path, float_precision="round_trip", keep_default_na=False, na_values=[""]
-            )
+            return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def test_progress_is_reported_and_stops_the_run(model, parameters):
 
     def progress(stage, fraction):
         reports.append(fraction)
-        if re.match("Test|Clust|Fold|Search|Try|Grow|Compar", stage) and fraction > 0:
+        if re.match("Test|Scor|Clust|Fold|Search|Try|Grow|Compar", stage) and fraction > 0:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
