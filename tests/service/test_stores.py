@@ -5,10 +5,10 @@ from dataclasses import replace
 from threading import Barrier
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 
 from mifs.jobs import tables
-from mifs.jobs.database import Now, unsynced
+from mifs.jobs.database import LostWriteError, Now, unsynced
 from mifs.jobs.keys import FIRST_OWNER
 from mifs.jobs.records import Order
 from mifs.jobs.schema import JobProgress, Problem
@@ -182,7 +182,7 @@ def test_only_an_uploads_chunks_skip_the_wait_for_the_disk(service):
 
 
 def finish_with_a_file(service, claim, content):
-    with service.uploads.draft(claim.owner, [content]) as draft:
+    with service.uploads.draft_file(claim.owner, [content]) as draft:
         return service.transitions.succeed(claim, "{}", {"made.csv": draft})
 
 
@@ -213,3 +213,34 @@ def test_files_go_with_their_job_or_with_its_table(service, ending):
         service.uploads.sweep(keep_seconds=-1)
 
     assert count(service, tables.upload_chunks) == count(service, tables.files) == 0
+
+
+def test_an_upload_that_lost_a_chunk_is_not_accepted(service):
+    def chunks():
+        yield from (b"a", b"b")
+        change(service, delete(tables.upload_chunks).filter_by(position=1))  # As a crash would.
+        yield b"c"
+
+    with pytest.raises(LostWriteError):
+        submit(service, chunks())
+
+    assert count(service, tables.jobs) == count(service, tables.uploads) == 0
+
+
+def test_a_job_whose_file_was_swept_runs_again(service):
+    job_id = submit(service)
+    claim = service.transitions.claim(job_id)
+
+    with service.uploads.draft_file(claim.owner, [b"made"]) as draft:
+        change(service, update(tables.uploads).values(touched_at=Now(-3600)))
+        service.uploads.sweep(keep_seconds=60)
+        assert not service.transitions.succeed(claim, "{}", {"made.csv": draft})
+
+    assert service.jobs.get(FIRST_OWNER, job_id).status == "queued"
+
+
+def test_an_accepted_job_may_overdraw_its_owners_room_for_its_files(service):
+    claim = service.transitions.claim(submit(service))
+    service.uploads = replace(service.uploads, most_bytes_per_owner=6)
+
+    assert finish_with_a_file(service, claim, b"made")

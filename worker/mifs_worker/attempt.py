@@ -12,6 +12,7 @@ from mifs.jobs.database import OUTAGES
 from mifs.jobs.schema import Problem
 from mifs.jobs.service import Service
 from mifs.jobs.transitions import Claim
+from mifs.jobs.uploads import Draft
 from mifs.models import model_named
 from mifs.runtime import Runtime
 from mifs.scratch import scratch_file
@@ -65,8 +66,8 @@ class JobRunner:
 
     def _run(
         self, claim: Claim, heartbeat: Heartbeat, drafts: ExitStack
-    ) -> tuple[str, dict[str, str]]:
-        """The result as JSON, and the upload that holds each of its files."""
+    ) -> tuple[str, dict[str, Draft]]:
+        """The result as JSON, and its files by name."""
         allowed = self.service.settings.job_seconds
         deadline = time.monotonic() + allowed
 
@@ -93,7 +94,7 @@ class JobRunner:
         files = {}
         for name in result.file_names:
             blocks = watched(f"Storing {name}", result.file(name).blocks())
-            files[name] = drafts.enter_context(uploads.draft(claim.owner, blocks))
+            files[name] = drafts.enter_context(uploads.draft_file(claim.owner, blocks))
         return result.model_dump_json(), files
 
     def _record(self, outcome: Callable[[], bool]) -> bool:

@@ -12,7 +12,12 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-OUTAGES = (OperationalError, InternalError, InterfaceError, PoolTimeoutError)
+
+class LostWriteError(Exception):
+    """The database no longer has something that it took a moment ago."""
+
+
+OUTAGES = (OperationalError, InternalError, InterfaceError, PoolTimeoutError, LostWriteError)
 """The database is down, full, locked, read-only or out of reach. A later try may work."""
 
 
@@ -45,7 +50,8 @@ def _set_up_sqlite(connection: Any, _record: object) -> None:
 def unsynced(engine: Engine) -> Iterator[Connection]:
     """A transaction that does not wait for the disk. The next ordinary one makes it durable too.
 
-    Both databases write one log in order, and sync all of it at a commit.
+    Both databases write one log in order, and sync all of it at a commit. A crash in between loses
+    the write, so that later transaction must check for it.
     """
     with engine.connect() as connection:
         is_sqlite = engine.dialect.name == "sqlite"

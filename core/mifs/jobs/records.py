@@ -115,8 +115,10 @@ class JobRecords:
         """With its result, its files and its own upload. Its worker finds its claim gone."""
         this = (jobs.c.id == job_id) & (jobs.c.owner_id == owner)
         with self.engine.begin() as connection:
-            # The update locks the job, so that it cannot gain files between these statements.
-            lock = update(jobs).where(this).values(crashes=0).returning(jobs.c.upload_id)
+            # This changes nothing. It locks the job, which then cannot gain files.
+            lock = (
+                update(jobs).where(this).values(crashes=jobs.c.crashes).returning(jobs.c.upload_id)
+            )
             row = connection.execute(lock).first()
             if row is None:
                 raise _no_job(job_id)

@@ -10,9 +10,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Engine, Update, func, insert, select, update
 
-from mifs.jobs.database import Now
+from mifs.jobs.database import LostWriteError, Now
 from mifs.jobs.schema import UNFINISHED, JobProgress, Problem, Status
-from mifs.jobs.tables import files, jobs, results, uploads
+from mifs.jobs.tables import files, jobs, results
+from mifs.jobs.uploads import Draft
 
 MOST_CRASHES = 3
 _NOT_RUNNING = {"lease_ends_at": None, "is_overdue": False, "progress": None}
@@ -70,17 +71,22 @@ class Transitions:
         }
         return bool(self._change(update(jobs).where(claim.fence).values(renewed)))
 
-    def succeed(self, claim: Claim, document: str, drafts: Mapping[str, str] = {}) -> bool:
-        """`drafts` has the upload that holds each of the job's files, by name."""
+    def succeed(self, claim: Claim, document: str, made: Mapping[str, Draft] = {}) -> bool:
+        """`made` has the job's files, by name. If one is no longer whole, the job runs again."""
         end = update(jobs).where(claim.fence).values(_ended("succeeded"))
-        with self.engine.begin() as connection:
-            if is_held := bool(connection.execute(end).rowcount):
+        try:
+            with self.engine.begin() as connection:
+                if not connection.execute(end).rowcount:
+                    return False
                 connection.execute(insert(results), {"job_id": claim.job_id, "document": document})
-                for name, upload_id in drafts.items():
-                    connection.execute(update(uploads).filter_by(id=upload_id).values(kind="file"))
-                    link = {"job_id": claim.job_id, "name": name, "upload_id": upload_id}
+                for name, draft in made.items():
+                    draft.seal(connection, "file")
+                    link = {"job_id": claim.job_id, "name": name, "upload_id": draft.upload_id}
                     connection.execute(insert(files), link)
-        return is_held
+        except LostWriteError:
+            self.hand_back(claim)
+            return False
+        return True
 
     def fail(self, claim: Claim, problem: Problem) -> bool:
         return bool(self._change(update(jobs).where(claim.fence).values(_ended("failed", problem))))

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, Engine, delete, exists, func, insert, select, update
 
-from mifs.jobs.database import OUTAGES, Now, unsynced
+from mifs.jobs.database import OUTAGES, LostWriteError, Now, unsynced
 from mifs.jobs.keys import lock_owner
 from mifs.jobs.refusals import ConflictError, NotFoundError, QuotaError
 from mifs.jobs.schema import UNFINISHED, Dataset
@@ -18,6 +18,25 @@ from mifs.limits import enforce
 
 CHUNK_BYTES = 4 << 20
 _ORPHAN_SECONDS = 600
+_OVERDRAFT = 2
+
+
+class Draft(NamedTuple):
+    """An upload that is stored, but is not yet durable and belongs to nothing."""
+
+    upload_id: str
+    chunks: int
+
+    def seal(self, transaction: Connection, kind: Literal["job", "dataset", "file"]) -> None:
+        """A crash of the database may have lost a chunk, or the sweep may have taken them all."""
+        stored = select(func.count()).where(upload_chunks.c.upload_id == self.upload_id)
+        if_whole = (
+            update(uploads)
+            .filter_by(id=self.upload_id)
+            .where(stored.scalar_subquery() == self.chunks)
+        )
+        if not transaction.execute(if_whole.values(kind=kind)).rowcount:
+            raise LostWriteError("A part of an upload is gone.")
 
 
 class StoredFile(NamedTuple):
@@ -38,36 +57,53 @@ class Uploads:
 
         What refers to the upload is written in that transaction, so both are kept or neither.
         """
-        with self.draft(owner, _within_limit(chunks)) as upload_id, self.engine.begin() as sealing:
-            lock_owner(sealing, owner)
-            kind = "dataset" if is_dataset else "job"
-            sealing.execute(update(uploads).filter_by(id=upload_id).values(kind=kind))
-            yield sealing, upload_id
+        draft = self._store(owner, _within_limit(chunks), self.most_bytes_per_owner)
+        try:
+            with self.engine.begin() as sealing:
+                lock_owner(sealing, owner)
+                draft.seal(sealing, "dataset" if is_dataset else "job")
+                yield sealing, draft.upload_id
+        except BaseException:
+            self._discard(draft.upload_id)
+            raise
 
     @contextmanager
-    def draft(self, owner: int, chunks: Iterable[bytes]) -> Iterator[str]:
-        """Store the chunks and yield their id. They are deleted unless sealed by then.
+    def draft_file(self, owner: int, chunks: Iterable[bytes]) -> Iterator[Draft]:
+        """Store what a job made. It is deleted unless it is sealed by the end.
 
-        Each chunk is committed on its own: one long write would block SQLite's heartbeats.
+        The job was accepted, so it may overdraw its owner's room.
         """
-        upload_id, size = uuid4().hex, 0
-        this = update(uploads).filter_by(id=upload_id)
+        draft = self._store(owner, chunks, _OVERDRAFT * self.most_bytes_per_owner)
+        try:
+            yield draft
+        finally:
+            self._discard(draft.upload_id)
+
+    def _store(self, owner: int, chunks: Iterable[bytes], room: int) -> Draft:
+        """Each chunk is committed on its own: one long write would block SQLite's heartbeats."""
+        upload_id, size, position = uuid4().hex, 0, 0
         try:
             with self.engine.begin() as connection:
                 new = {"id": upload_id, "owner_id": owner, "size": 0, "kind": "partial"}
                 connection.execute(insert(uploads).values(**new, touched_at=Now()))
-            for position, content in enumerate(chunks):
+            for content in chunks:
                 size += len(content)
                 with unsynced(self.engine) as connection:
+                    this = update(uploads).filter_by(id=upload_id)
                     connection.execute(this.values(size=size, touched_at=Now()))
-                    self._check_room(connection, owner)
+                    _check_room(connection, owner, room)
                     chunk = {"upload_id": upload_id, "position": position, "content": content}
                     connection.execute(insert(upload_chunks), chunk)
-            yield upload_id
-        finally:
-            # If this fails, the sweep finds the orphan.
-            with suppress(*OUTAGES), self.engine.begin() as connection:
-                connection.execute(delete(uploads).filter_by(id=upload_id, kind="partial"))
+                position += 1
+        except BaseException:
+            self._discard(upload_id)
+            raise
+        return Draft(upload_id, position)
+
+    def _discard(self, upload_id: str) -> None:
+        """Unless it is sealed. If this fails, the sweep finds the orphan."""
+        with suppress(*OUTAGES), self.engine.begin() as connection:
+            connection.execute(delete(uploads).filter_by(id=upload_id, kind="partial"))
 
     @contextmanager
     def hold_dataset(self, owner: int, dataset_id: str) -> Iterator[tuple[Connection, str]]:
@@ -121,15 +157,16 @@ class Uploads:
             due = connection.scalars(select(uploads.c.id).where(is_due)).all()
         for upload_id in due:  # One by one, to keep each write short.
             with self.engine.begin() as connection:
-                connection.execute(delete(uploads).filter_by(id=upload_id))
+                connection.execute(delete(uploads).filter_by(id=upload_id).where(is_due))
 
-    def _check_room(self, connection: Connection, owner: int) -> None:
-        stored = connection.scalar(select(func.sum(uploads.c.size)).filter_by(owner_id=owner))
-        if (stored or 0) > self.most_bytes_per_owner:
-            raise QuotaError(
-                f"Your tables would take over {self.most_bytes_per_owner:,} bytes. Delete some "
-                "jobs or datasets, or raise MIFS_MAX_STORED_BYTES."
-            )
+
+def _check_room(connection: Connection, owner: int, room: int) -> None:
+    stored = connection.scalar(select(func.sum(uploads.c.size)).filter_by(owner_id=owner))
+    if (stored or 0) > room:
+        raise QuotaError(
+            f"Your tables would take over {room:,} bytes. Delete some jobs or datasets, or raise "
+            "MIFS_MAX_STORED_BYTES."
+        )
 
 
 def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
