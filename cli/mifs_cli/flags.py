@@ -9,6 +9,7 @@ from typing import Any
 import click
 from pydantic.alias_generators import to_snake
 
+from mifs.errors import ParameterError
 from mifs.models import MODELS
 from mifs.scratch import blocks_of, scratch_file
 
@@ -44,6 +45,13 @@ class ModelCommand(click.Command):
                 flags.setdefault(name, _flag(name, schema, hidden=model is not chosen))
         ctx.meta["flags"] = list(flags.values())
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for flag in ctx.meta["flags"]:
+            if flag.hidden and ctx.params[flag.name]:
+                models = (n for n, m in MODELS.items() if flag.name in m.parameters.model_fields)
+                raise ParameterError(f"{flag.opts[0]} needs --model {' or '.join(models)}.")
+        return super().invoke(ctx)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *ctx.meta.get("flags", [])]

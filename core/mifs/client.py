@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from mifs.errors import InputError, ServiceError
 from mifs.files import File
+from mifs.formulas import GUARD
 from mifs.jobs.schema import ID, Dataset, Job, Status
 from mifs.models import model_named
 from mifs.progress_bar import progress_bar
@@ -156,7 +157,9 @@ class _RemoteFile(File):
         import pandas as pd
 
         with scratch_file(self.blocks()) as path:  # NA is a ticker.
-            return pd.read_csv(path, keep_default_na=False, na_values=[""])
+            frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
+        frame.columns = frame.columns.str.replace(GUARD, r"\1", regex=True)
+        return frame.replace(GUARD, r"\1", regex=True)
 
 
 @contextmanager

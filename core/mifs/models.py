@@ -26,15 +26,16 @@ class Model:
     parameters: type[TableParameters]
     result: type[Result]
     module: str
-    """Holds `run` and `warm_up`. It is imported on first use, since the numerics load slowly."""
+    """Holds `run`, and `warm_up` if it has kernels of its own. It is slow to import."""
 
     def run(self, table: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
         result: Result = import_module(self.module).run(table, parameters, runtime)
         return result
 
     def warm_up(self) -> None:
-        """Compile the model's kernels, or load them from the disk cache."""
-        import_module(self.module).warm_up()
+        """Import the model, and compile its kernels or load them from the disk cache."""
+        if warm_up := getattr(import_module(self.module), "warm_up", None):
+            warm_up()
 
 
 MODELS = {

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, Any, Self
 from unicodedata import normalize
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
@@ -30,7 +30,6 @@ def _as_list(names: object) -> object:
 
 AnyCase = BeforeValidator(_lowercase)
 Names = Annotated[list[str], BeforeValidator(_as_list)]
-Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Parameters(BaseModel):
@@ -78,6 +77,16 @@ class Parameters(BaseModel):
     @cache
     def _aliases(cls) -> dict[str, str]:
         return {fold(name): to_camel(name) for name in cls.model_fields}
+
+    def idle(self, why: str, **applies: bool) -> list[str]:
+        """A sentence on the parameters that are set though they do not apply, if there are any."""
+        fields = type(self).model_fields
+        names = [
+            n for n, does in applies.items() if not does and getattr(self, n) != fields[n].default
+        ]
+        return (
+            [f"With {why}, this has no effect: {', '.join(map(to_camel, names))}."] if names else []
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -16,10 +16,11 @@ from mifs.selection.grouping import Grouping, assign_groups
 from mifs.table.schema import MOST_GROUPS
 
 Values = ArrayLike | pd.DataFrame
+_FEW_VALUES = 20
 
 
 def entropy(x: Values, *, bins: int | None = None) -> float:
-    """H(X). Give `bins` for continuous numbers, or each value is a group of its own."""
+    """H(X). Continuous numbers need `bins`."""
     return information.entropy(_groups(x, bins))
 
 
@@ -38,7 +39,9 @@ def mutual_information(x: Values, y: Values, *, bins: int | None = None) -> floa
 
 def _groups(values: Values, bins: int | None) -> Integers:
     if bins is not None and bins not in range(2, MOST_GROUPS + 1):
-        raise ParameterError(f"bins is {quote(bins)}, but should be from 2 to {MOST_GROUPS}.")
+        raise ParameterError(
+            f"bins is {quote(bins)}, but should be an int from 2 to {MOST_GROUPS}."
+        )
     try:
         table = pd.DataFrame(values)  # type: ignore[arg-type]
     except (ValueError, TypeError):
@@ -46,14 +49,19 @@ def _groups(values: Values, bins: int | None) -> Integers:
     if table.empty:
         raise InputError("Expected some values: a list, an array, a Series or a DataFrame.")
     joint = np.zeros(len(table), np.int64)
-    for _, column in table.items():
-        if bins and pd.api.types.is_numeric_dtype(column):
-            numbers = column.to_numpy(np.float64, copy=True, na_value=np.nan)
-            codes = assign_groups(numbers, Grouping("frequency", bins).edges(numbers))
-            joint = _joint(joint, codes.astype(np.int64))
-        else:
-            joint = _joint(joint, column.factorize(use_na_sentinel=False)[0])
+    for _, column in table.infer_objects().items():
+        joint = _joint(joint, _codes(column, bins))
     return joint
+
+
+def _codes(column: pd.Series, bins: int | None) -> Integers:
+    if bins and pd.api.types.is_numeric_dtype(column):
+        numbers = column.to_numpy(np.float64, copy=True, na_value=np.nan)
+        return assign_groups(numbers, Grouping("frequency", bins).edges(numbers)).astype(np.int64)
+    codes, distinct = column.factorize(use_na_sentinel=False)
+    if column.dtype.kind == "f" and len(distinct) > max(column.count() / 2, _FEW_VALUES):
+        raise InputError("These numbers look continuous, so each would be a group. Give bins.")
+    return codes.astype(np.int64)
 
 
 def _joint(first: Integers, second: Integers) -> Integers:

@@ -13,15 +13,14 @@ from pydantic.alias_generators import to_pascal
 
 from mifs.errors import InputError, printable, quote
 from mifs.files import File, say_files
+from mifs.formulas import never_a_formula
 
 if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
     from mifs.report.page import Report
-    from mifs.table.schema import DataReport
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
+    from mifs.table.schema import DataReport, TableParameters
 
 Figure = Annotated[
     float | None, AfterValidator(lambda number: number if math.isfinite(number or 0) else None)
@@ -50,8 +49,9 @@ class Result(Document):
     report_module: ClassVar[str]
     """Holds `report(result)`. It is imported on first use, since matplotlib loads slowly."""
 
-    if TYPE_CHECKING:  # Each result declares it, so that it comes after the answer in the JSON.
+    if TYPE_CHECKING:  # Each result declares them, so that they come after the answer in the JSON.
         data: DataReport
+        parameters: TableParameters
 
     _files: Mapping[str, File] = PrivateAttr({})
 
@@ -83,7 +83,10 @@ class Result(Document):
 
     def notes(self) -> list[str]:
         """The findings, and how the table was read."""
-        return [*self.findings(), *self.data.notes()]
+        return [*self.findings(), *self.cautions(), *self.data.notes()]
+
+    def cautions(self) -> list[str]:
+        return self.parameters.cautions(has_dates=bool(self.data.first_date))
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -123,11 +126,5 @@ def format_cell(value: object) -> str:
     if isinstance(value, float):
         if 0 < abs(value) < 0.001:
             return f"{value:.5f}" if abs(value) >= 1e-5 else f"{value:.0e}"
-        return f"{value:.4f}" if abs(value) < 1 else f"{value:,.1f}"
+        return f"{value:,.{4 if abs(value) <= 1 else 2 if abs(value) < 10 else 1}f}"
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
-
-
-def never_a_formula(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)

@@ -23,7 +23,7 @@ def clusters(table, **parameters):
     return sorted(sorted(cluster.features) for cluster in found)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 32])  # By quality alone, 1 gives two clusters and 32 five.
+@pytest.mark.parametrize("seed", [0, 1, 32])  # Quality alone fails on 1 and 32.
 @pytest.mark.parametrize("measure", ["linear", "information_variation"])
 def test_onc_finds_the_five_signals_and_the_noise(measure, seed):
     found = clusters(noisy_copies(seed), exclude="y", dependence=measure, seed=seed)
@@ -33,11 +33,11 @@ def test_onc_finds_the_five_signals_and_the_noise(measure, seed):
 
 
 @pytest.mark.parametrize("measure", MEASURES[:4])
-@pytest.mark.parametrize("company", [[], [1], [3, 3]])
+@pytest.mark.parametrize("company", [[], [1], [3, 3], [3, 3, 1, 1]])
 def test_only_information_joins_a_feature_and_its_square(measure, company):
     x, *noise = np.random.default_rng(1).standard_normal((3, 5000))
     table = blocks(5000, company).assign(x=x, square=x**2)
-    if len(company) > 1:  # Or ONC would gather the two as what is left over.
+    if len(company) > 2:  # Or the two would be among what is left over.
         table = table.assign(x_again=x + noise[0] / 20, square_again=x**2 + noise[1] / 20)
 
     together = any({"x", "square"} <= set(one) for one in clusters(table, dependence=measure))
@@ -68,6 +68,14 @@ def test_a_few_features(measure, noise, sizes):
     assert clusters(table, dependence=measure) == expected
     for count in range(1, sum(sizes) + 1):
         assert len(clusters(table, dependence=measure, n_clusters=count)) == count
+
+
+def test_pairs_stay_apart_among_hundreds_of_strangers():
+    found = mifs.run("clusters", blocks(1000, [2] * 5 + [1] * 300, noise=0.1))
+
+    assert [len(cluster.features) for cluster in found.clusters] == [2] * 5 + [300]
+    assert found.clusters[-1].is_loose
+    assert found.residuals == []
 
 
 def test_a_negation_is_near_unless_the_sign_counts():
@@ -185,6 +193,29 @@ def test_only_a_feature_that_straddles_clusters_is_replaced():
     assert mifs.run("clusters", table.drop(columns="mix")).file_names == ["dependence.csv"]
 
 
+def test_what_is_explained_in_full_leaves_just_zero():
+    table = blocks(300, [3, 3, 3], noise=0.1)
+    gap = table.b0_0 - table.b1_0 + table.b2_0
+    noise = np.random.default_rng(1).standard_normal((2, 300))
+    table = table.assign(gap=gap, near=gap + noise[0], also=gap + noise[1])
+
+    result, transformed = with_residuals(table)
+
+    assert [residual.feature for residual in result.residuals if residual.explained == 1] == ["gap"]
+    assert not transformed.gap.any()
+
+
+def test_numbers_that_were_text_keep_their_value_in_the_transformed_table(tmp_path):
+    written = {"NAV": ["990", "1.002", "1.010", "998"] * 5, "pnl": ["-2,7 €", "3 €"] * 10}
+    blocks(20, [2, 2, 2]).assign(**written).to_csv(tmp_path / "in", sep=";", decimal=",")
+
+    result = mifs.run("clusters", tmp_path / "in", exclude="pnl", critical_threshold=1)
+
+    transformed = result.file("residuals.csv").to_frame()
+    assert transformed.NAV.tolist() == [990, 1002, 1010, 998] * 5
+    assert transformed.pnl.tolist() == [-2.7, 3] * 10
+
+
 def test_the_transformed_table_can_go_to_another_model_and_holds_no_formula(tmp_path):
     table = example().assign(Symbol="=1+1", note=["-3,5", "@x", "+cmd()", "ok"] * 250)
     result, _ = with_residuals(table.rename(columns={"spread": "=spread"})[::-1])
@@ -194,7 +225,8 @@ def test_the_transformed_table_can_go_to_another_model_and_holds_no_formula(tmp_
     saved = pd.read_csv(tmp_path / "residuals.csv")
     assert set(saved.note) == {"-3,5", "'@x", "'+cmd()", "ok"}
     assert set(saved.Symbol) == {"'=1+1"}
-    assert "'=spread" in [pick.feature for pick in mifs.select(tmp_path / "residuals.csv").picks]
+    assert "'=spread" in saved
+    assert "=spread" in [pick.feature for pick in mifs.select(tmp_path / "residuals.csv").picks]
     square = pd.read_csv(io.BytesIO(b"".join(result.file("dependence.csv").blocks())))
     assert square.Feature.tolist() == square.columns[1:].tolist()
 

@@ -111,3 +111,23 @@ def test_shared_gaps_and_a_few_common_rows_are_no_likeness(measure):
 
     assert abs(found.b0_0.b1_0) < 0.07
     assert found.b0_0.b2_0 == 0
+
+
+@pytest.mark.parametrize("measure", ["linear", "distance_correlation"])
+def test_an_outlier_in_the_others_gap_changes_nothing(measure):
+    table = blocks(600, [2])
+    table.loc[0] = 1e12, np.nan
+
+    found = dependence(table, dependence=measure)
+
+    assert found.b0_0.b0_1 == pytest.approx(dependence(table[1:], dependence=measure).b0_0.b0_1)
+
+
+def test_a_feature_with_little_to_tell_shares_no_information_by_chance():
+    table = blocks(600, [1, 1]).assign(
+        once=lambda t: t.index == 5, few=lambda t: t.pop("b1_0")[:22]
+    )
+
+    found = dependence(table, dependence="mutual_information")
+
+    assert found.b0_0.once == found.b0_0.few == 0

@@ -54,6 +54,18 @@ def test_a_class_that_some_folds_never_learn_and_gaps():
     assert result.score > 0.8
 
 
+def test_a_lone_signal_among_noise_is_named():
+    assert importance(EXAMPLE).findings()[-1].endswith("the highest MDI is that of 'spread'.")
+
+
+def test_categories_reach_the_forest():
+    table = blocks(600, [2, 2]).assign(sector=list("abc") * 200, y=[0, 5, 1] * 200)
+
+    result = importance(table, target="y", target_kind="value")
+
+    assert result.clusters[0].features == ["sector"]
+
+
 def test_threads_change_nothing_and_lists_may_hold_any_name():
     table = example().rename(columns={"momentum": 'mom, "fast"; 1'})
     given = [['mom, "fast"; 1', "spread"]]
@@ -70,6 +82,7 @@ def test_threads_change_nothing_and_lists_may_hold_any_name():
     ("parameters", "message"),
     [
         ({"clusters": ["momentum", "spread,momentum"]}, "names 'momentum' twice"),
+        ({"clusters": "spread,StrategyNAV"}, "which is no feature"),
         ({"clusters": "momentom"}, "Did you mean 'momentum'"),
         ({"clusters": "momentum", "n_clusters": 2}, "Drop one"),
         ({"target": "spread", "target_kind": "value"}, "Set horizon"),

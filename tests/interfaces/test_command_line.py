@@ -35,6 +35,13 @@ def test_help_lists_the_flags_of_the_chosen_model():
     assert ("--pairs" in wrapper, "--method forward|backward" in wrapper) == (False, True)
 
 
+def test_another_models_flag_names_that_model():
+    assert (
+        mifs("run", EXAMPLE, "--learner", "tree").stderr
+        == "Error: --learner needs --model wrapper.\n"
+    )
+
+
 def test_a_models_tables_go_into_a_folder(tmp_path):
     mifs("run", EXAMPLE, "--model", "clusters", "--critical-threshold", "1", "--files", tmp_path)
 

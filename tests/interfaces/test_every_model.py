@@ -17,11 +17,13 @@ QUICK = {"clustered-importance": {"trees": 10}, "clusters": {"critical_threshold
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_server_gives_what_a_local_run_does(server, model):
-    expected = mifs.run(model, EXAMPLE, **QUICK.get(model, {}))
+def test_a_server_gives_what_a_local_run_does(server, model, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text(EXAMPLE.read_text().replace("spread", "-DI"))
+    expected = mifs.run(model, path, **QUICK.get(model, {}))
 
     with mifs.Client(server.url) as client:
-        job = client.submit(model, EXAMPLE, **QUICK.get(model, {}))
+        job = client.submit(model, path, **QUICK.get(model, {}))
         result = job.result()
 
     assert result == expected

@@ -41,7 +41,7 @@ def test_in_a_ragged_panel_no_two_targets_overlap_and_dates_stay_whole(seed):
     assert sorted(np.concatenate([fold.test for fold in folds])) == [*range(len(rows))]
     for train, test in ((rows.iloc[fold.train], rows.iloc[fold.test]) for fold in folds):
         assert train.DateTime.between(test.DateTime.min(), test.DateTime.max()).sum() == 0
-        pairs = train.merge(test, on="Symbol")
+        pairs = train.merge(test, how="cross")
         assert ((pairs.end_x < pairs.DateTime_y) | (pairs.end_y < pairs.DateTime_x)).all()
         assert len(train) > len(rows) / 2
 
@@ -56,11 +56,14 @@ def test_undated_rows_that_are_sorted_by_class_are_dealt_evenly():
 
 def test_an_undated_series_is_purged_too():
     slow = np.sin(np.arange(200) / 9)
+    table = pd.DataFrame({"x": slow**2, "y": slow})
 
-    _, folds = folds_of(pd.DataFrame({"x": slow**2, "y": slow}), target="y", target_kind="value")
+    _, folds = folds_of(table, target="y", target_kind="value")
 
     assert folds[0].test.tolist() == [*range(40)]
     assert folds[0].train[0] == 43
+    _, dealt = folds_of(table, target="y", target_kind="value", split="random")
+    assert len(dealt[0].train) == 160
 
 
 def test_more_folds_than_dates_are_refused():

@@ -29,7 +29,7 @@ def column(result, features, key="score"):
 def test_the_planted_features_are_found(planted, parameters):
     table = planted().assign(x09=lambda t: t.x09.mask(t.index % 10 == 0))
 
-    result = mifs.run("embedded", table, max_features=3, trees=30, threads=2, **parameters)
+    result = mifs.run("embedded", table, max_features=3, threads=2, **parameters)
 
     assert sorted(names(result)) == ["x02", "x05", "x09"]
     assert result == mifs.run("embedded", table, threads=1, **result.parameters.to_dict())
@@ -62,6 +62,18 @@ def test_the_fit_and_its_penalty_agree_with_scikit_learn(planted, for_scikit_lea
     assert validated(result.penalty / 3) < result.validation_score > validated(result.penalty * 3)
 
 
+@pytest.mark.parametrize("method", ["lasso", "ridge"])
+def test_more_features_than_rows(method):
+    table = blocks(40, [1] * 100)
+    y = scale(3 * table.b7_0 + table.b8_0)
+
+    result = mifs.run("embedded", table.assign(y=y), target="y", target_kind="value", method=method)
+
+    model = Lasso(result.penalty, tol=1e-8) if method == "lasso" else Ridge(result.penalty * 40)
+    expected = model.fit(scale(table), y).coef_
+    assert column(result, table, "coefficient") == pytest.approx(expected, abs=1e-3)
+
+
 def with_classes():
     table = blocks(400, [2, 2, 1])
     return table, pd.qcut(table.b0_0 + table.b1_1 + table.pop("b2_0"), 3, labels=False)
@@ -88,10 +100,23 @@ def test_the_tree_agrees_with_scikit_learn(criterion):
     assert column(result, table) == pytest.approx(tree.fit(table, y).feature_importances_, abs=0.02)
 
 
+@pytest.mark.parametrize("method", ["lasso", "ridge"])
+def test_one_wild_cell_does_not_choose_the_penalty(planted, method):
+    table = planted()
+    clean = mifs.run("embedded", table, method=method)
+    table.loc[500, "x00"] = 99_999
+
+    result = mifs.run("embedded", table, method=method)
+
+    assert column(result, names(clean)[:3]) == pytest.approx(
+        column(clean, names(clean)[:3]), rel=0.05
+    )
+
+
 def test_the_lasso_may_keep_nothing():
     random = np.random.default_rng(0)
     result = mifs.run("embedded", series(random.standard_normal(500), x=random.random(500)))
 
     assert result.features == []
     assert result.to_csv() == "Feature,Score\r\n"
-    assert "none of 1 candidate is kept" in result.to_html()
+    assert "keeps none of 1 candidate" in result.to_html()

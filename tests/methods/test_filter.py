@@ -122,6 +122,60 @@ def test_neither_a_price_level_nor_shared_volatility_passes_for_a_correlation(me
     assert sum(map(finds, range(150))) <= stats.binom.ppf(0.995, 150, 0.05)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_feature_with_two_values_does_not_come_first(method):
+    table = example().assign(sparse=lambda t: t.StrategyNAV.pct_change().shift(-1).nlargest(1))
+    table.loc[table.StrategyNAV.pct_change().shift(-1).idxmin(), "sparse"] = -1
+
+    assert names(mifs.run("filter", table, method=method, max_features=1)) != ["sparse"]
+
+
+@pytest.mark.parametrize("method", ["pearson", "class_distance"])
+def test_features_with_a_few_values_come_last(method):
+    table = example().join(blocks(1000, [1] * 5)[-7:])
+
+    result = mifs.run("filter", table, method=method)
+
+    assert [feature.rows for feature in result.features] == [999] * 12 + [6] * 5
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_a_rare_class_can_be_predicted(method):
+    y = np.where(np.random.default_rng(0).permutation(1000) < 15, "crash", "calm")
+    table = blocks(1000, [1] * 30).assign(y=y, leak=y == "crash")
+
+    result = mifs.run("filter", table, target="y", target_kind="label", method=method)
+
+    assert (result.features[0].correlation, result.features[0].is_significant) == (
+        pytest.approx(1),
+        True,
+    )
+    assert result.scored_by.endswith("points to the class 'crash'")
+
+
+def test_an_id_that_counts_the_rows_is_no_feature():
+    iris = load_iris(as_frame=True).frame
+    given = {"target": "target", "target_kind": "label"}
+
+    result = mifs.run("filter", iris.set_axis(range(1, 151)).reset_index(names="Id"), **given)
+
+    assert result.features == mifs.run("filter", iris, **given).features
+    assert result.data.columns_skipped == {"row_numbers": ["Id"]}
+    assert "Id" in names(
+        mifs.run("filter", (iris.index % 7).to_frame(False, "Id").join(iris), **given)
+    )
+
+
+def test_it_says_what_it_guessed_and_what_it_ignored():
+    by_length = load_iris(as_frame=True).frame.sort_values("petal length (cm)")
+    given = {"target": "target", "target_kind": "label", "neighbors": 9}
+
+    assert mifs.run("filter", by_length, **given).cautions() == [
+        "The rows' order was taken for time. If they are independent, set permutation=within.",
+        "With method=mutual_information, this has no effect: neighbors.",
+    ]
+
+
 def test_classes_without_an_order_have_no_correlation():
     table = example().assign(y=list("abcd") * 250)
 
@@ -138,6 +192,9 @@ def test_the_public_quantities():
     assert mifs.mutual_information(x, y) == pytest.approx(mutual_info_score(x, list("11122nnn")))
     assert mifs.entropy(np.arange(100.0), bins=4) == pytest.approx(np.log(4))
     assert mifs.mutual_information([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]) == np.log(2)
+    assert mifs.entropy(pd.Series(np.arange(100.0), dtype=object), bins=2) == np.log(2)
+    with pytest.raises(mifs.InputError, match="Give bins"):
+        mifs.entropy(np.arange(100) / 7)
     for wrong in ([], 3, x[:2]):
         with pytest.raises(mifs.InputError):
             mifs.mutual_information(wrong, y)

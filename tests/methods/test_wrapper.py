@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, scale
 from sklearn.tree import DecisionTreeRegressor
 
 import mifs
@@ -54,15 +54,44 @@ def test_the_planted_features_are_found(planted, parameters):
     result = mifs.run("wrapper", planted(), **{"max_features": 3} | parameters)
 
     assert sorted(names(result)) == PLANTED
-    assert result.evaluations <= result.parameters.most_subsets(12, 3) + 42 * (
-        "max_features" in parameters
-    )
+
+
+@pytest.mark.parametrize("search", SEARCHES, ids=str)
+@pytest.mark.parametrize("size", [1, 3, 10, 12])
+def test_no_search_scores_more_subsets_than_it_was_checked_for(planted, search, size):
+    result = mifs.run("wrapper", planted(rows=200), max_features=size, **search)
+
+    assert result.evaluations <= result.parameters.most_subsets(12, size)
+
+
+@pytest.mark.parametrize("size", [2, 4, 5])
+def test_exhaustive_finds_the_best_of_all(planted, for_scikit_learn, size):
+    table = planted(rows=100, shared=2).iloc[:, :8]
+    features, target, folds = for_scikit_learn(table)
+
+    def score(subset):
+        model, chosen = LinearRegression(), features[list(subset)]
+        return cross_val_score(model, scale(chosen), target, cv=folds, scoring=SQUARED).mean()
+
+    result = mifs.run("wrapper", table, method="exhaustive", max_features=size)
+
+    assert tuple(sorted(names(result))) == max(combinations(features, size), key=score)
+
+
+def test_backward_finds_the_size_of_a_pair_that_forward_cannot_see():
+    table = blocks(1000, [2, 1, 1], noise=0.02).assign(y=lambda t: t.b0_0 - t.b0_1)
+
+    result = mifs.run("wrapper", table, target="y", target_kind="value", method="backward")
+
+    assert sorted(names(result)) == ["b0_0", "b0_1"]
 
 
 @pytest.mark.parametrize("direction", ["forward", "backward"])
-@pytest.mark.parametrize("learner", ["linear", "logistic"])
-def test_it_agrees_with_the_sequential_selector(planted, for_scikit_learn, direction, learner):
-    table = planted(seed=1, rows=301, shared=1).drop(columns=["x00", "x01", "x03", "x04"])
+@pytest.mark.parametrize(("learner", "rows"), [("linear", 301), ("linear", 22), ("logistic", 301)])
+def test_it_agrees_with_the_sequential_selector(
+    planted, for_scikit_learn, direction, learner, rows
+):
+    table = planted(seed=1, rows=rows, shared=1).drop(columns=["x00", "x01", "x03", "x04"])
     table.loc[20:90, "x05"] = table.loc[::3, "x07"] = np.nan
     features, target, folds = for_scikit_learn(table, folds=3)
     model, scoring = prepared(LinearRegression()), SQUARED
@@ -161,9 +190,9 @@ def test_a_score_that_is_no_number_is_an_error():
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"method": "exhaustive", "max_features": 10}, "may score 10,272,278,170 subsets"),
-        ({"method": "branch_and_bound", "max_features": 6}, "may score 15,890,700 subsets"),
-        ({"method": "exhaustive", "max_features": 4, "learner": "tree"}, "230,300 .* is 20,000"),
+        ({"method": "exhaustive", "max_features": 10}, "may score 10,272,278,225 subsets"),
+        ({"method": "branch_and_bound", "max_features": 6}, "may score 15,890,721 subsets"),
+        ({"method": "exhaustive", "max_features": 4, "learner": "tree"}, "230,310 .* is 20,000"),
         ({"method": "branch_and_bound"}, "Set maxFeatures"),
         ({"plus": 1}, "plus and minus are both 1"),
     ],

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from mifs.clustering.onc import quality
 from mifs.clustering.partition import Likeness
-from mifs.clustering.residuals import Replacement, find_residuals
+from mifs.clustering.residuals import find_residuals
 from mifs.clustering.result import ClustersResult, FileName, Tree
 from mifs.clustering.schema import ClustersParameters
 from mifs.compiled import Floats
@@ -14,9 +14,9 @@ from mifs.learning.algebra import without_library_threads
 from mifs.learning.matrix import as_matrix
 from mifs.runtime import Runtime
 from mifs.table.names import name_columns
-from mifs.table.observations import Observations, read_observations
+from mifs.table.observations import read_observations
 from mifs.table.reader import Source
-from mifs.table.writing import ArrowFile
+from mifs.table.writing import ArrowFile, rewritten
 
 _HEAT_MAP_SIDE = 150
 
@@ -35,11 +35,11 @@ def run(table: Source, parameters: ClustersParameters, runtime: Runtime) -> Clus
     files: dict[FileName, ArrowFile] = {
         "dependence.csv": _as_square_table([matrix.names[j] for j in order], dependence)
     }
-    if residuals:
-        files["residuals.csv"] = _with_residuals(observed, residuals)
+    if replaced := {about.feature: values for about, values in residuals}:
+        files["residuals.csv"] = rewritten(observed, replaced, parameters.decimal)
     return ClustersResult(
         clusters=list(map(partition.describe, partition.members)),
-        quality=quality(partition.silhouettes) if partition.silhouettes.any() else None,
+        quality=quality(partition.silhouettes) if np.ptp(partition.silhouettes) > 1e-5 else None,
         residuals=[residual.about for residual in residuals],
         files=list(files),
         tree=Tree(leaves=matrix.names, merges=likeness.tree.tolist()),
@@ -60,16 +60,6 @@ def warm_up() -> None:
 def _as_square_table(names: list[str], values: Floats) -> ArrowFile:
     corner = name_columns([[*names, "Feature"]])[-1]
     return ArrowFile(pa.table([names, *values], [corner, *names]))
-
-
-def _with_residuals(observed: Observations, residuals: list[Replacement]) -> ArrowFile:
-    """The rows that were used, with all their columns, so that it can go to another model."""
-    numbers = {name: c for name, c in observed.columns.items() if name not in observed.categories}
-    columns = pa.table(observed.table.columns | numbers).take(observed.timeline.rows)
-    replaced = {about.feature: values for about, values in residuals}
-    by_name = dict(zip(columns.column_names, columns.columns, strict=True))
-    by_name |= {name: pa.array(values, from_pandas=True) for name, values in replaced.items()}
-    return ArrowFile(pa.table(by_name))
 
 
 def _shrunk(square: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """How alike each two features are, on the rows in which both have a value."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mifs.clustering.distance_correlation import distance_correlations
@@ -7,12 +9,15 @@ from mifs.clustering.information import information_shares
 from mifs.clustering.schema import ClusteringParameters, Distance
 from mifs.compiled import Floats
 from mifs.learning.algebra import own_products, products
-from mifs.learning.matrix import Matrix, centred, ranked
+from mifs.learning.matrix import Matrix, ranked
 from mifs.runtime import Runtime
 
 _STAGE = "Comparing features"
 _FEWEST_COMMON_ROWS = 20
 _ROUNDING = 1e-12
+_SHUFFLED_FEATURES = 16
+_FAR_OUT = 5  # For a correlation, 5.5 standard deviations.
+_NEVER_CHANCE = 0.3
 
 
 def dependence_of(matrix: Matrix, parameters: ClusteringParameters, runtime: Runtime) -> Floats:
@@ -28,11 +33,23 @@ def dependence_of(matrix: Matrix, parameters: ClusteringParameters, runtime: Run
         if parameters.dependence == "spearman":
             values = ranked(values, runtime)
         found = _correlations(values, fewest, runtime)
-    dependence: Floats = np.triu(
-        found.round(12).clip(-1, 1), 1
-    )  # So that a copy is at a distance of just 0.
+    # Rounded, so that a copy is at a distance of just 0.
+    dependence: Floats = np.triu(found.round(12).clip(-1, 1), 1)
+    if not parameters.counts_groups:  # Their numbers have no order.
+        dependence[matrix.is_unordered] = dependence[:, matrix.is_unordered] = 0
     dependence += dependence.T + np.eye(len(dependence))
     return dependence
+
+
+def chance_level(matrix: Matrix, parameters: ClusteringParameters, runtime: Runtime) -> float:
+    """A dependence that unrelated features hardly ever reach, judged by a few shuffled ones."""
+    random = np.random.default_rng(parameters.seed)
+    drawn = random.integers(len(matrix.names), size=_SHUFFLED_FEATURES)
+    values = random.permuted(matrix.values[drawn], axis=1)
+    shuffled = replace(matrix, values=values, is_unordered=matrix.is_unordered[drawn])
+    found = np.abs(dependence_of(shuffled, parameters, runtime))[np.triu_indices(len(drawn), 1)]
+    usual, high = np.quantile(found, [0.5, 0.9])
+    return float(min(usual + _FAR_OUT * (high - usual), _NEVER_CHANCE))
 
 
 def distances_from(dependence: Floats, distance: Distance | None) -> Floats:
@@ -48,18 +65,17 @@ def distances_from(dependence: Floats, distance: Distance | None) -> Floats:
 
 
 def _correlations(values: Floats, fewest: int, runtime: Runtime) -> Floats:
-    gaps, deviations = np.isnan(values), centred(values)
-    covariance = own_products(deviations, _STAGE, runtime)
-    variance = covariance.diagonal()[:, None].copy()
-    if (has_gaps := gaps.any(axis=0)).any():
-        # A pair's own sums are each feature's whole ones, less those in the other's gaps.
-        missing = gaps.compress(has_gaps, 1).astype(np.float64)
-        beside, lost = deviations.compress(has_gaps, 1), missing.sum(axis=1)
-        rows = values.shape[1] - lost - lost[:, None] + own_products(missing, _STAGE, runtime)
-        sums = -products(beside, missing, _STAGE, runtime)
-        squares = variance - products(beside**2, missing, _STAGE, runtime)
-        covariance -= sums * sums.T / np.maximum(rows, 1)
-        shared = squares - sums**2 / np.maximum(rows, 1)
-        variance = np.where((shared > _ROUNDING * variance) & (rows >= fewest), shared, np.inf)
+    """From sums over each pair's common rows. The values lie around 0, so little cancels."""
+    is_present = ~np.isnan(values)
+    filled, is_full = np.where(is_present, values, 0), is_present.all(axis=0)
+    # Full rows count for every pair alike, so only the others need products.
+    present = is_present.compress(~is_full, 1).astype(np.float64)
+    in_others = filled.compress(~is_full, 1)
+    rows = is_full.sum() + own_products(present, _STAGE, runtime)
+    sums = (filled @ is_full)[:, None] + products(in_others, present, _STAGE, runtime)
+    squares = (filled**2 @ is_full)[:, None] + products(in_others**2, present, _STAGE, runtime)
+    covariance = own_products(filled, _STAGE, runtime) - sums * sums.T / np.maximum(rows, 1)
+    variance = squares - sums**2 / np.maximum(rows, 1)
+    variance[(variance <= _ROUNDING * squares) | (rows < fewest)] = np.inf
     correlations: Floats = covariance / np.sqrt(variance * variance.T)
     return correlations

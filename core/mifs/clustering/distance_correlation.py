@@ -7,7 +7,6 @@ With a[i, j] = |x[i] − x[j]| and b likewise for y, the squared distance covari
 import numpy as np
 
 from mifs.compiled import Floats, Rows, kernel
-from mifs.learning.matrix import centred
 from mifs.runtime import Runtime, batches
 
 _ROWS_PER_BATCH = 2_000_000
@@ -17,7 +16,6 @@ _ROUNDING = 1e-12
 def distance_correlations(values: Floats, fewest: int, stage: str, runtime: Runtime) -> Floats:
     """Above the diagonal. Two features with under `fewest` rows in common get 0."""
     features, rows = values.shape
-    values = np.where(np.isnan(values), np.nan, centred(values))
     orders = np.empty(values.shape, np.uint32)
 
     def order(feature: int) -> None:

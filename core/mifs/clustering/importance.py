@@ -10,7 +10,7 @@ from mifs.clustering.schema import ImportanceParameters
 from mifs.compiled import Floats, Integers
 from mifs.errors import InputError
 from mifs.learning.algebra import without_library_threads
-from mifs.learning.folds import make_folds
+from mifs.learning.folds import make_folds, split_for
 from mifs.learning.forests import Forest, Grower, Inputs, as_inputs
 from mifs.learning.matrix import as_matrix, target_numbers, with_usable_target
 from mifs.learning.scores import Outputs
@@ -24,8 +24,7 @@ _CLUSTERS_PER_COPY = 4
 @without_library_threads
 def run(table: Source, parameters: ImportanceParameters, runtime: Runtime) -> ImportanceResult:
     samples = with_usable_target(read_samples(table, parameters, runtime))
-    takes_categories = parameters.counts_groups or bool(parameters.clusters)
-    matrix, samples = as_matrix(samples, takes_categories, runtime)
+    matrix, samples = as_matrix(samples, takes_categories=True, runtime=runtime)
     folds = make_folds(samples, parameters)
     likeness = Likeness.of(matrix, parameters, runtime)
     if parameters.clusters:
@@ -40,7 +39,7 @@ def run(table: Source, parameters: ImportanceParameters, runtime: Runtime) -> Im
         this_fold = runtime.named(f"Fold {number + 1} of {len(folds)}")
         grower = Grower.usual(samples.has_classes, parameters.seed + number)
         forest = grower.forest(inputs[train], target[train], parameters.trees, this_fold)
-        by_tree += _impurity_shares(forest, clusters)
+        by_tree += forest.impurity_shares()
         trial = _Trial(forest, inputs[test], test, outputs)
         scores.append(trial.score(trial.inputs))
         shuffle = np.random.default_rng([parameters.seed, number]).permutation(len(test))
@@ -48,23 +47,26 @@ def run(table: Source, parameters: ImportanceParameters, runtime: Runtime) -> Im
     if len(by_tree) < 2:
         raise InputError(f"The trees find no split in {len(target)} rows. Send more rows.")
 
-    figures = zip(clusters, *_mean_and_error(by_tree), *_mean_and_error(drops), strict=True)
+    by_feature = np.array(by_tree)
+    by_cluster = np.transpose([by_feature[:, members].sum(axis=1) for members in clusters])
+    (mdi, mdi_error), (mda, mda_error) = _mean_and_error(by_cluster), _mean_and_error(drops)
     described = [
         ImportantCluster(
-            **dict(partition.describe(members)), mdi=mdi, mdi_error=a, mda=mda, mda_error=b
+            **dict(partition.describe(members)),
+            feature_mdi=by_feature[:, members].mean(axis=0).tolist(),
+            mdi=mdi[k],
+            mdi_error=mdi_error[k],
+            mda=mda[k],
+            mda_error=mda_error[k],
         )
-        for members, mdi, a, mda, b in figures
+        for k, members in enumerate(clusters)
     ]
     return ImportanceResult(
         clusters=sorted(described, key=lambda cluster: -cluster.mda),
         score=float(np.mean(scores)),
         data=samples.report(),
-        parameters=parameters.resolved(samples.roles),
+        parameters=parameters.resolved(samples.roles, split=split_for(samples, parameters)),
     )
-
-
-def warm_up() -> None:
-    """Its kernels are those of the clusters and mifs models."""
 
 
 class _Trial(NamedTuple):
@@ -95,12 +97,5 @@ class _Trial(NamedTuple):
         return np.concatenate(runtime.map("Shuffling clusters", scores, parts))
 
 
-def _impurity_shares(forest: Forest, clusters: list[Integers]) -> list[Floats]:
-    """By tree and cluster. A tree with no split has no shares."""
-    by_feature = np.array([tree.feature_importances_ for tree in forest.trees])
-    by_cluster = np.array([by_feature[:, members].sum(axis=1) for members in clusters]).T
-    return [shares for shares in by_cluster if shares.any()]
-
-
-def _mean_and_error(draws: list[Floats]) -> tuple[Floats, Floats]:
+def _mean_and_error(draws: Floats | list[Floats]) -> tuple[Floats, Floats]:
     return np.mean(draws, axis=0), np.std(draws, axis=0, ddof=1) / np.sqrt(len(draws))

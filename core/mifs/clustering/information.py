@@ -7,11 +7,12 @@ import numpy as np
 from mifs.compiled import Floats, Integers, Rows, kernel
 from mifs.learning.matrix import Matrix
 from mifs.runtime import Runtime
-from mifs.selection.counting import GAIN_TOLERANCE, pack_features
+from mifs.selection.counting import pack_features
 from mifs.selection.grouping import Grouping, assign_groups, category_edges
 
 _USUAL_BINS = 10
 _ROWS_PER_CELL = 5
+_LEAST_NATS_PER_CELL = 2
 
 
 def information_shares(
@@ -47,7 +48,7 @@ def _bins_for(values: Floats) -> int:
 @kernel
 def _shares(counts: Rows, groups: Integers, k_ln_k: Floats, of_joint: bool) -> Floats:
     """counts[y, feature, x]. With f(k) = k·ln k, an entropy is in proportion to f(n) − Σ f(k)."""
-    shares = np.zeros(len(groups))
+    shares, all_rows = np.zeros(len(groups)), len(k_ln_k) - 1
     by_x = np.empty(counts.shape[2], np.uint32)
     for feature, width in enumerate(groups):
         by_x[:] = 0
@@ -64,7 +65,8 @@ def _shares(counts: Rows, groups: Integers, k_ln_k: Floats, of_joint: bool) -> F
             of_x += k_ln_k[by_x[x]]
         of_x, of_y, of_both = k_ln_k[rows] - of_x, k_ln_k[rows] - of_y, k_ln_k[rows] - of_both
         whole = of_both if of_joint else min(of_x, of_y)
-        # With fewer rows than cells, any two features would seem to tell all of each other.
-        if whole > GAIN_TOLERANCE and rows >= min(width * len(counts), len(k_ln_k) // 2):
+        # Chance gives half a nat for each cell. That must be little of what there is to tell.
+        to_tell = min(of_x, of_y) * all_rows
+        if to_tell >= min(_LEAST_NATS_PER_CELL * width * len(counts), all_rows / 4):
             shares[feature] = (of_x + of_y - of_both) / whole
     return shares

@@ -7,23 +7,24 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from mifs.clustering.dependence import dependence_of, distances_from
+from mifs.clustering.dependence import chance_level, dependence_of, distances_from
 from mifs.clustering.kmeans import Points, silhouettes
 from mifs.clustering.onc import onc
 from mifs.clustering.result import Cluster
 from mifs.clustering.schema import ClusteringParameters
 from mifs.compiled import Floats, Integers
-from mifs.indexing import ranks_of
+from mifs.indexing import flags_at, ranks_of
 from mifs.learning.matrix import Matrix
 from mifs.runtime import Runtime
 
+_STRANGERS_KEPT = 5
 _LEAST_STRUCTURE = 0.1  # As a silhouette.
 _NEAR = 0.75  # As a share of the distance between unrelated features.
 
 
 @dataclass(frozen=True)
 class Likeness:
-    names: list[str]
+    matrix: Matrix
     dependence: Floats
     distances: Floats
     points: Points
@@ -34,7 +35,11 @@ class Likeness:
         parameters.check_room_for_clusters(len(matrix.names))
         dependence = dependence_of(matrix, parameters, runtime)
         distances = distances_from(dependence, parameters.chosen_distance)
-        return cls(matrix.names, dependence, distances, Points.of(distances, runtime), parameters)
+        return cls(matrix, dependence, distances, Points.of(distances, runtime), parameters)
+
+    @property
+    def names(self) -> list[str]:
+        return self.matrix.names
 
     @cached_property
     def tree(self) -> Floats:
@@ -47,13 +52,26 @@ class Likeness:
         count, wanted = len(self.names), self.parameters.n_clusters
         if wanted:
             return Partition(self, ranks_of(_cut(self.tree, count, wanted)))
-        found = Partition(self, onc(self.distances, self.points, self.parameters.seed, runtime))
-        if count == 1 or found.silhouettes.max() >= _LEAST_STRUCTURE:
-            return found
+        strongest = (np.abs(self.dependence) - np.eye(count)).max(axis=1)
+        strangers = np.flatnonzero(strongest <= chance_level(self.matrix, self.parameters, runtime))
+        if len(strangers) == count:
+            return Partition(self, np.arange(count))
+        # Many strangers would drown the rest. A few stay, so that the rest can be one cluster.
+        kept = np.flatnonzero(~flags_at(strangers[_STRANGERS_KEPT:], count))
+        labels = np.zeros(count, np.int64)
+        labels[kept] = self._cluster(self.distances[np.ix_(kept, kept)], runtime)
+        labels[strangers] = count if len(strangers) > 2 else count + strangers
+        return Partition(self, ranks_of(labels))
+
+    def _cluster(self, distances: Floats, runtime: Runtime) -> Integers:
+        points = Points.of(distances, runtime)
+        labels = onc(distances, points, self.parameters.seed, runtime)
+        if silhouettes(points.distances, labels).max() >= _LEAST_STRUCTURE:
+            return labels
         # All pairs are about as far apart. ONC can say neither "one cluster" nor "none".
         unrelated = distances_from(np.zeros(1), self.parameters.chosen_distance)[0]
-        are_near = squareform(self.distances).mean() < _NEAR * unrelated
-        return Partition(self, np.zeros(count, np.int64) if are_near else np.arange(count))
+        are_near = squareform(distances).mean() < _NEAR * unrelated
+        return np.zeros_like(labels) if are_near else np.arange(len(labels))
 
     def take_clusters(self, given: list[list[str]]) -> "Partition":
         label_of = {name: label for label, cluster in enumerate(given) for name in cluster}
@@ -72,10 +90,15 @@ class Partition:
 
     @cached_property
     def members(self) -> list[Integers]:
-        """By falling silhouette, both the clusters and the features in each. Equals go by name."""
+        """The clusters, and the features in each, by falling silhouette. Loose ones come last."""
         order = np.argsort(-self.silhouettes, kind="stable")
         clusters = [order[self.labels[order] == label] for label in range(self.labels.max() + 1)]
-        return sorted(clusters, key=lambda one: (-self.silhouettes[one].mean(), one[0]))
+
+        def place(members: Integers) -> tuple[bool, float, int]:
+            cluster = self.describe(members)
+            return cluster.is_loose, -cluster.mean_silhouette, members[0]
+
+        return sorted(clusters, key=place)
 
     def describe(self, members: Integers) -> Cluster:
         size, scores = len(members), self.silhouettes[members]

@@ -37,12 +37,14 @@ def find_residuals(
             span = features if has_room else combinations
             if present > len(span.basis):  # Or else anything would fit exactly.
                 left = span.residual(values)
+                if np.nanstd(left) < _NEGLIGIBLE * np.nanstd(values):
+                    left *= 0  # The rounding errors would still tell of the regressors.
                 about = Residual(
                     feature=matrix.names[feature],
                     regressors="features" if has_room else "combinations",
                     explained=round(1 - np.nanvar(left) / np.nanvar(values), 12),
                 )
-                yield Replacement(about, left * matrix.scales[feature])
+                yield Replacement(about, left * matrix.scales[feature] + 0.0)
         if number < last and len(members):
             runtime.progress("Taking residuals", number / (last + 1))
             deviations = centred(matrix.values[members])

@@ -76,13 +76,18 @@ class ClustersResult(Result):
     def findings(self) -> list[str]:
         replaced = listing([residual.feature for residual in self.residuals], 5)
         return _about_loose(self.clusters) + (
-            [f"These fit their cluster badly, and residuals.csv replaces them: {replaced}."]
+            [
+                f"Under criticalThreshold, and so replaced in the file residuals.csv: {replaced}.",
+                "Residuals know the future, so p-values on those of trending features are too low.",
+            ]
             if self.residuals
             else []
         )
 
 
 class ImportantCluster(Cluster):
+    feature_mdi: list[float]
+    """Each feature's part of `Mdi`."""
     mdi: float
     """Its share of the forests' decrease in impurity, on the rows that they learned from."""
     mdi_error: float
@@ -91,6 +96,16 @@ class ImportantCluster(Cluster):
     """The out-of-sample score that is lost when its columns are shuffled together."""
     mda_error: float
     """The standard error, over the folds."""
+
+    @property
+    def is_clear(self) -> bool:
+        return self.mda > 2 * self.mda_error
+
+    @property
+    def leaders(self) -> list[str]:
+        """The features with at least half of the top one's MDI."""
+        shares = sorted(zip(self.feature_mdi, self.features, strict=True), reverse=True)
+        return [name for share, name in shares if share >= shares[0][0] / 2]
 
 
 class ImportanceResult(Result):
@@ -118,7 +133,12 @@ class ImportanceResult(Result):
                 "Out of sample, the forests do no better than the target's mean "
                 f"(score {self.score:.3f}), so these importances may be noise."
             )
-        return [verdict, *_about_loose(self.clusters)]
+        leads = [
+            f"Within cluster {number}, the highest MDI is that of {listing(cluster.leaders, 5)}."
+            for number, cluster in enumerate(self.clusters, start=1)
+            if cluster.is_loose and cluster.is_clear and self.score > 0
+        ]
+        return [verdict, *_about_loose(self.clusters), *leads]
 
 
 def _brief(number: int, cluster: Cluster, **figures: float) -> dict[str, Any]:
@@ -131,4 +151,4 @@ def _about_loose(clusters: Sequence[Cluster]) -> list[str]:
     if not loose:
         return []
     which = f"cluster{'s' * (len(loose) > 1)} {listing(loose, quoted=False)}"
-    return [f"The features in {which} hardly resemble each other: they are what was left over."]
+    return [f"On average the features in {which} hardly resemble each other."]

@@ -1,6 +1,7 @@
 """The parameters of the clusters and clustered-importance models."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -8,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from mifs.errors import InputError, quote
 from mifs.learning.schema import FoldParameters
 from mifs.limits import enforce
-from mifs.parameters import AnyCase, Names, Seed
+from mifs.parameters import AnyCase, Names
 from mifs.table.roles import Header
 from mifs.table.schema import MOST_GROUPS, Roles, TableParameters
 
@@ -32,8 +33,6 @@ class ClusteringParameters(TableParameters):
     """How the tree joins two clusters."""
     n_clusters: int | None = Field(None, ge=1)
     """Cut the tree into this many clusters. Default: find them by ONC."""
-    seed: Seed = 0
-    """Fixes all that is random."""
 
     @property
     def counts_groups(self) -> bool:
@@ -79,9 +78,12 @@ def _as_text(clusters: object) -> object:
     """From Python a cluster may be a list of names. It is stored as a URL would have it."""
     if not isinstance(clusters, list | tuple):
         return clusters
+    members = (getattr(one, "features", one) for one in clusters)  # Or a cluster of a result.
     return [
-        ",".join(map(_quoted, map(str, one))) if isinstance(one, list | tuple) else one
-        for one in clusters
+        ",".join(map(_quoted, map(str, one)))
+        if isinstance(one, Collection) and not isinstance(one, str)
+        else one
+        for one in members
     ]
 
 
@@ -96,7 +98,8 @@ class ImportanceParameters(FoldParameters, ClusteringParameters):
     """The number of trees in each fold's forest."""
 
     def given_clusters(self, roles: Roles) -> list[list[str]]:
-        header, found = Header([*roles.features, *roles.excluded]), list[list[str]]()
+        others = [name for name in (roles.target, roles.symbol, *roles.time) if name]
+        header, found = Header([*roles.features, *roles.excluded, *others]), list[list[str]]()
         for entry in self.clusters:
             found.append([])
             for in_quotes, plain in _NAME_OR_END.findall(entry):
@@ -106,6 +109,8 @@ class ImportanceParameters(FoldParameters, ClusteringParameters):
                     found.append([])
         seen = set()
         for name in (name for cluster in found for name in cluster):
+            if name in others:
+                raise InputError(f"clusters names {quote(name)}, which is no feature. Take it out.")
             if name in seen:
                 raise InputError(f"clusters names {quote(name)} twice. Put it in one cluster.")
             seen.add(name)

@@ -1,10 +1,10 @@
 """Cross-validation in which no row learns from the rows that check it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mifs.compiled import Flags, Integers
+from mifs.compiled import Codes, Flags, Integers
 from mifs.errors import InputError
 from mifs.indexing import places_within
 from mifs.learning.schema import FoldParameters
@@ -13,17 +13,25 @@ from mifs.selection.target_groups import target_groups
 from mifs.table.samples import Samples
 from mifs.table.timeline import Timeline
 
+_STRATA = 3
+
 
 class Fold(NamedTuple):
     train: Integers
     test: Integers
 
 
+def split_for(samples: Samples, parameters: FoldParameters) -> Literal["time", "random"]:
+    """Stretches of time, unless the rows are undated and look independent."""
+    if parameters.split != "auto":
+        return parameters.split
+    groups = target_groups(samples, _STRATA)
+    return "random" if rows_look_independent(samples, groups, parameters) else "time"
+
+
 def make_folds(samples: Samples, parameters: FoldParameters) -> list[Fold]:
-    """Purged stretches of time, unless the rows are undated and look independent."""
     target, count = samples.target, parameters.folds
-    groups = target_groups(samples, bins=3)
-    is_independent = rows_look_independent(samples, groups, parameters)
+    is_independent = split_for(samples, parameters) == "random"
     units = len(target) if is_independent else samples.timeline.date_count
     if units < count:
         raise InputError(
@@ -31,14 +39,15 @@ def make_folds(samples: Samples, parameters: FoldParameters) -> list[Fold]:
             f"{'dates' if samples.roles.time else 'rows'}. Lower it, or send more."
         )
     if is_independent:
-        folds = _dealt_folds(groups.astype(np.int64), count, parameters.seed)
+        folds = _dealt_folds(target_groups(samples, _STRATA), count, parameters.seed)
     else:
         folds = purged_folds(samples.timeline, count, parameters.reach, parameters.embargo)
+    mend = " of each class" if is_independent else ", lower horizon, lag or embargo, or raise folds"
     for number, fold in enumerate(folds, start=1):
         if len(np.unique(target[fold.train])) < 2:
             raise InputError(
                 f"Fold {number} leaves {len(fold.train):,} rows to learn from, and the target does "
-                "not vary in them. Send more rows, lower horizon, lag or embargo, or raise folds."
+                f"not vary in them. Send more rows{mend}."
             )
     return folds
 
@@ -47,17 +56,23 @@ def purged_folds(timeline: Timeline, count: int, reach: int, embargo: float) -> 
     """Each stretch of whole dates is tested once.
 
     A row's target reaches `reach` rows ahead. So that many of each symbol's rows are purged on both
-    sides of the stretch. The embargo then bars later dates, whose features still remember it.
+    sides of the stretch, and since symbols move together, all rows until the last tested target has
+    ended. The embargo then bars later dates, whose features still remember the stretch.
     """
     dates, symbols = timeline.dates, timeline.symbols
-    barred_dates = reach + int(embargo * timeline.date_count)
 
     def fold(tested: Integers) -> Fold:
         first, last = tested[0], tested[-1]
+        test = np.flatnonzero((first <= dates) & (dates <= last))
         before, after = np.flatnonzero(dates < first), np.flatnonzero(dates > last)
         before = before[_past_the_first(symbols[before[::-1]], reach)[::-1]]
-        after = after[_past_the_first(symbols[after], reach) & (dates[after] > last + barred_dates)]
-        return Fold(np.append(before, after), np.flatnonzero((first <= dates) & (dates <= last)))
+        is_reached = ~_past_the_first(symbols[after], reach) & np.isin(
+            symbols[after], symbols[test]
+        )
+        # One symbol that is suspended for long must not bar all the others.
+        end = min(dates[after[is_reached]].max(initial=0), last + len(tested) // 2)
+        barred_until = max(end, last + reach) + int(embargo * timeline.date_count)
+        return Fold(np.append(before, after[~is_reached & (dates[after] > barred_until)]), test)
 
     return list(map(fold, np.array_split(np.arange(timeline.date_count), count)))
 
@@ -66,7 +81,7 @@ def _past_the_first(symbols: Integers, rows: int) -> Flags:
     return places_within(symbols) >= rows if len(symbols) else np.zeros(0, np.bool_)
 
 
-def _dealt_folds(groups: Integers, count: int, seed: int) -> list[Fold]:
+def _dealt_folds(groups: Codes, count: int, seed: int) -> list[Fold]:
     """Each group's rows are shuffled and dealt in turn, so every fold gets its share of each."""
     order = np.lexsort((np.random.default_rng(seed).random(len(groups)), groups))
     hands = np.argsort(order) % count

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from mifs.compiled import Floats, Integers
+from mifs.compiled import Floats
+from mifs.learning.scores import for_all_classes
 from mifs.runtime import Runtime, batches
 
 Inputs = NDArray[np.float32]
@@ -17,6 +18,7 @@ Inputs = NDArray[np.float32]
 
 _TREES_PER_BATCH = 10
 _MOST_ROWS_PER_TREE = 10_000
+_MOST_CELLS_PER_TREE = 10_000_000  # Some seconds of work, in which no cancel is seen.
 _MOST_LEAVES = 100
 _SMALLEST_LEAF = 2
 
@@ -27,18 +29,19 @@ def as_inputs(values: Floats) -> Inputs:
 
 class Forest(NamedTuple):
     trees: list[Any]
-    seen_classes: Integers | None
+    seen_classes: Floats | None
     """The classes in the rows that it learned from."""
 
     def predict(self, inputs: Inputs, classes: int) -> Floats:
         """By row: the number, or each class's probability."""
         if self.seen_classes is None:
             return self._mean(tree.predict(inputs, False)[:, None] for tree in self.trees)
-        shares = np.zeros((len(inputs), classes))
-        shares[:, self.seen_classes] = self._mean(
-            t.predict_proba(inputs, False) for t in self.trees
-        )
-        return shares
+        shares = self._mean(tree.predict_proba(inputs, False) for tree in self.trees)
+        return for_all_classes(shares, self.seen_classes, classes)
+
+    def impurity_shares(self) -> list[Floats]:
+        """By tree and feature. A tree with no split has no shares."""
+        return [shares for tree in self.trees if (shares := tree.feature_importances_).any()]
 
     def _mean(self, by_tree: Iterable[Floats]) -> Floats:
         return np.asarray(sum(by_tree), np.float64) / len(self.trees)
@@ -55,6 +58,11 @@ class Grower:
         return cls(criterion or ("gini" if has_classes else "squared_error"), seed)
 
     def tree(self, inputs: Inputs, target: Floats, most_leaves: int = _MOST_LEAVES) -> Forest:
+        if len(inputs) > (
+            most := max(_MOST_CELLS_PER_TREE // inputs.shape[1], _MOST_ROWS_PER_TREE)
+        ):
+            rows = np.random.default_rng(self.seed).choice(len(inputs), most, replace=False)
+            inputs, target = inputs[rows], target[rows]
         kind = DecisionTreeClassifier if self._classifies else DecisionTreeRegressor
         tree = kind(**self._options(len(inputs), most_leaves, batch=0)).fit(inputs, target)
         return Forest([tree], self._classes_in(target))
@@ -75,8 +83,8 @@ class Grower:
     def _classifies(self) -> bool:
         return self.criterion != "squared_error"
 
-    def _classes_in(self, target: Floats) -> Integers | None:
-        return np.unique(target).astype(np.int64) if self._classifies else None
+    def _classes_in(self, target: Floats) -> Floats | None:
+        return np.unique(target) if self._classifies else None
 
     def _options(self, rows: int, most_leaves: int, batch: int) -> dict[str, object]:
         """Leaves of one row would credit whichever feature has the most distinct values."""

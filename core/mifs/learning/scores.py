@@ -26,3 +26,10 @@ class Outputs(NamedTuple):
         """`predicted` has, by row, the number or each class's probability."""
         errors = self.values[rows] - predicted[:, -self.values.shape[1] :]
         return float(1 - (errors**2).sum() / len(rows) / self.variance)
+
+
+def for_all_classes(shares: Floats, seen: Floats, classes: int) -> Floats:
+    """A model gives probabilities only for the classes that it has seen. The others get 0."""
+    spread = np.zeros((len(shares), classes))
+    spread[:, seen.astype(np.int64)] = shares
+    return spread

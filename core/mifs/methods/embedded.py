@@ -6,10 +6,10 @@ import numpy as np
 
 from mifs.compiled import Floats
 from mifs.learning.algebra import without_library_threads
-from mifs.learning.folds import Fold, make_folds
+from mifs.learning.folds import make_folds, split_for
 from mifs.learning.forests import Grower, as_inputs
 from mifs.learning.matrix import Matrix, as_matrix, target_numbers, with_usable_target
-from mifs.learning.moments import fold_moments
+from mifs.learning.moments import Moments, fold_moments
 from mifs.learning.scores import Outputs
 from mifs.methods.penalties import lasso, ridge
 from mifs.methods.result import EmbeddedResult, WeightedFeature
@@ -37,6 +37,7 @@ def run(table: Source, parameters: EmbeddedParameters, runtime: Runtime) -> Embe
     matrix, samples = as_matrix(with_usable_target(samples), not parameters.is_linear, runtime)
     weigh = _coefficients if parameters.is_linear else _impurity_shares
     weights = weigh(matrix, samples, parameters, runtime)
+    split = {"split": split_for(samples, parameters)} if parameters.is_linear else {}
     return EmbeddedResult(
         features=[
             WeightedFeature(
@@ -52,24 +53,19 @@ def run(table: Source, parameters: EmbeddedParameters, runtime: Runtime) -> Embe
         penalty=weights.penalty,
         validation_score=weights.validation_score,
         data=samples.report(),
-        parameters=parameters.resolved(samples.roles),
+        parameters=parameters.resolved(samples.roles, **split),
     )
-
-
-def warm_up() -> None:
-    """Its kernels are those of the mifs model."""
 
 
 def _coefficients(
     matrix: Matrix, samples: Samples, parameters: EmbeddedParameters, runtime: Runtime
 ) -> _Weights:
     outputs = Outputs.of(target_numbers(samples), samples.has_classes)
-    everything = Fold(np.arange(len(samples.target)), np.arange(1))
-    folds = [everything, *make_folds(samples, parameters)]
-    (whole, _), *moments = fold_moments(matrix.values, outputs, folds, runtime)
+    moments = fold_moments(matrix.values, outputs, make_folds(samples, parameters), runtime)
+    whole = Moments.of_all_rows(matrix.values, outputs, runtime)
     fit = (lasso if parameters.method == "lasso" else ridge)(whole, moments, runtime)
     return _Weights(
-        f"the size of the {parameters.method} coefficient, on standardised features",
+        f"the size of the standardised {parameters.method} coefficient{samples.about_signs}",
         scores=np.linalg.norm(fit.weights, axis=1),
         coefficients=fit.weights[:, 0] if fit.weights.shape[1] == 1 else None,
         penalty=fit.penalty,
@@ -87,7 +83,7 @@ def _impurity_shares(
         forest = grower.tree(inputs, target)
     else:
         forest = grower.forest(inputs, target, parameters.trees, runtime)
-    shares = np.sum([tree.feature_importances_ for tree in forest.trees], axis=0)
+    shares = np.mean(forest.impurity_shares() or [np.zeros(len(matrix.names))], axis=0)
     impurity = grower.criterion.replace("_", " ")
     words = f"the share of the {parameters.method}'s decrease in impurity ({impurity})"
-    return _Weights(words, shares / (shares.sum() or 1))
+    return _Weights(words, shares)

@@ -15,7 +15,7 @@ from mifs.learning.matrix import as_matrix, centred, ranked, target_numbers
 from mifs.methods.schema import FilterParameters
 from mifs.runtime import Runtime, batches
 from mifs.selection.candidates import group_features
-from mifs.selection.counting import Cells, PackedFeatures
+from mifs.selection.counting import PackedFeatures
 from mifs.selection.grouping import Grouping
 from mifs.selection.significance import Statistic
 from mifs.selection.trending import is_trending, recent_standing
@@ -54,8 +54,7 @@ def measure_groups(
 
 
 def _information(features: PackedFeatures, target: Codes) -> Floats:
-    gains: Floats = features.gains(Cells.of(np.zeros(len(target), np.int64), target))[0]
-    return gains
+    return features.observed_gains(np.zeros(len(target), np.int64), target)
 
 
 def _chi_square(features: PackedFeatures, target: Codes) -> Floats:
@@ -96,7 +95,7 @@ def measure_numbers(
         statistic = _studentised(ranked(tested, runtime), ranked(target[None], runtime)[0])
     else:
         statistic = _studentised(tested, target)
-    words = f"the square of {given.method.title()}'s correlation"
+    words = f"the square of {given.method.title()}'s correlation{samples.about_signs}"
     return Measured(words, correlations**2, statistic, correlations), samples
 
 
@@ -165,15 +164,19 @@ def _run_by_run(score: Score, values: Floats, target: Floats) -> Statistic:
 
 
 def _studentised(values: Floats, target: Floats) -> Statistic:
-    """(Σ x·y)² / Σ (x·y)². A plain correlation would pass a feature that only shares volatility."""
+    """(Σ x·y)² / Σ (x·y)². A plain correlation would pass a feature that only shares volatility.
+
+    The divisor is at least what independence gives, or rare events would score by not meeting.
+    """
     deviations, target = centred(values), target - target.mean()
     squares = deviations**2
+    if_independent = squares.sum(axis=1, keepdims=True) * target.var() + np.finfo(float).tiny
 
     def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
         targets = target[target_rows]
         sums = products(deviations, targets, "Testing", runtime)
         spreads = products(squares, targets**2, "Testing", runtime)
-        return np.transpose(sums**2 / np.maximum(spreads, np.finfo(float).tiny))
+        return np.transpose(sums**2 / np.maximum(spreads, if_independent))
 
     return statistic
 
@@ -183,6 +186,8 @@ def _class_distances(values: Floats, groups: Codes) -> Statistic:
     total = np.einsum("ij,ij->i", deviations, deviations)[:, None] + np.finfo(float).tiny
     present = is_present[:1] if is_present.all() else is_present
     weights = present.astype(np.float64)
+    # With a row or so in each group there is no spread within them, whatever the feature.
+    can_tell = is_present.sum(axis=1, keepdims=True) >= max(FEWEST_ROWS, int(groups.max()) + 2)
 
     def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
         targets, between = groups[target_rows], np.zeros((len(values), len(target_rows)))
@@ -190,6 +195,6 @@ def _class_distances(values: Floats, groups: Codes) -> Statistic:
             members = (targets == group).astype(np.float64)
             sizes = np.maximum(products(weights, members, "Testing", runtime), 1)
             between += products(deviations, members, "Testing", runtime) ** 2 / sizes
-        return np.transpose(between / np.maximum(total - between, _ROUNDING * total))
+        return np.transpose(can_tell * between / np.maximum(total - between, _ROUNDING * total))
 
     return statistic

@@ -57,9 +57,8 @@ def _best_fit(
 
 def _lasso_path(moments: Moments, penalties: Floats) -> Iterator[Floats]:
     # A table with these moments and at most a row for each feature has the same solution.
-    variances, axes = np.linalg.eigh(moments.xx)
-    is_kept = variances > _NEGLIGIBLE
-    lengths, axes = np.sqrt(variances[is_kept])[:, None], axes[:, is_kept].T
+    variances, axes = moments.principal_axes()
+    lengths, axes = np.sqrt(variances)[:, None], axes.T
     weights = np.zeros_like(moments.xy)
     x, y = (len(axes) ** 0.5 * part for part in (lengths * axes, axes @ moments.xy / lengths))
     x, y = np.asfortranarray(x), y[:, 0] if y.shape[1] == 1 else y
@@ -75,7 +74,7 @@ def _lasso_path(moments: Moments, penalties: Floats) -> Iterator[Floats]:
 
 def _ridge_path(moments: Moments, penalties: Floats) -> Iterator[Floats]:
     """One decomposition serves every penalty."""
-    variances, axes = np.linalg.eigh(moments.xx)
+    variances, axes = moments.principal_axes()
     along_axes = axes.T @ moments.xy
     for penalty in penalties:
         yield axes @ (along_axes / (variances[:, None] + penalty))

@@ -42,20 +42,29 @@ class FilteredFeature(RankedFeature):
     """Corrected for the number of candidates. Null without a test."""
     correlation: Figure
     """With its sign, where the score is its square."""
+    rows: int
+    """The rows in which it has a value."""
+
+    @property
+    def is_significant(self) -> bool:
+        return (self.p_value or 1) <= _ALPHA
 
 
 class FilterResult(Ranking):
     features: Sequence[FilteredFeature]
-    """By falling score."""
+    """By falling score. A feature that was scored on under a tenth of the rows comes last."""
     parameters: FilterParameters
     """As resolved. Sending them again repeats the run."""
 
     def findings(self) -> list[str]:
-        passed = sum((feature.p_value or 1) <= _ALPHA for feature in self.features)
+        passed = sum(feature.is_significant for feature in self.features)
+        can_pass = 1 / (self.parameters.runs + 1) <= _ALPHA
         tested = f"{passed} of these {len(self.features):,} have a p-value of {_ALPHA} or less."
         return [
             *super().findings(),
-            tested if self.parameters.permutations else "For p-values, set permutations.",
+            tested
+            if can_pass
+            else f"For p-values down to {_ALPHA}, set permutations to 19 or more.",
             "Each feature is scored alone, so those at the top may repeat each other.",
         ]
 
@@ -98,7 +107,7 @@ class EmbeddedResult(Ranking):
 
     def findings(self) -> list[str]:
         if not self.features:
-            return ["The model uses no feature."]
+            return ["The model uses no feature: none lowered its error."]
         if self.validation_score is None:
             return [*super().findings(), "Nothing is tested: trees also give noise a share."]
         explained = f"explains {self.validation_score:.1%} of the target's variance out of sample"

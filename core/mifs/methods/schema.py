@@ -35,6 +35,7 @@ Learner = Literal["linear", "logistic", "tree"]
 
 _COST_OF_A_FIT = 100  # In subsets of the linear learner, which needs no pass over the rows.
 _USUAL_ROWS = 10_000
+_LARGE_SUBSET = 600  # Past this, to solve for the weights outweighs all else.
 
 
 class FilterParameters(GroupedTestParameters):
@@ -63,12 +64,23 @@ class FilterParameters(GroupedTestParameters):
     def check_roles(self, roles: Roles) -> None:
         enforce("max_permuted_gains", self.runs * len(roles.features))
 
+    def cautions(self, has_dates: bool) -> list[str]:
+        return super().cautions(has_dates or not self.runs) + self.idle(
+            f"method={self.method}",
+            feature_grouping=self.groups_features,
+            feature_bins_or_tails=self.groups_features,
+            target_grouping=self.groups_target,
+            target_bins=self.groups_target,
+            bin_edges=self.groups_target,
+            neighbors=self.method == "mutual_information_knn",
+        )
+
 
 class WrapperParameters(FoldParameters):
     method: Annotated[WrapperMethod, AnyCase] = "forward"
     """How subsets are searched."""
     max_features: int | None = Field(None, ge=1)
-    """The size of the subset. Default: where a forward search stops gaining."""
+    """The size of the subset. Default: where one more feature gains too little."""
     learner: Annotated[Learner | None, AnyCase] = None
     """What is cross-validated. Default: logistic for classes, or else linear."""
     plus: int = Field(2, ge=1, le=100)
@@ -77,10 +89,16 @@ class WrapperParameters(FoldParameters):
     """The features that plus_l_minus_r drops in a round."""
     starts: int = Field(10, ge=1, le=10_000)
     """The random subsets that rgss starts from."""
-    feature_bins: int = Field(2, ge=2, le=MOST_GROUPS)
+    feature_bins_or_tails: int = Field(2, ge=2, le=MOST_GROUPS)
     """The groups of each feature, for branch_and_bound."""
     target_bins: int = Field(3, ge=2, le=MOST_GROUPS)
     """The groups of the target, for branch_and_bound."""
+
+    @property
+    def starts_from_all(self) -> bool:
+        return self.method == "backward" or (
+            self.method == "plus_l_minus_r" and self.minus > self.plus
+        )
 
     def learner_for(self, roles: Roles) -> Learner | None:
         """None where the score is mutual information."""
@@ -95,19 +113,38 @@ class WrapperParameters(FoldParameters):
             enforce("max_compared_features", len(roles.features))
         self.check_size(roles, len(roles.features), self.max_features or 1)
 
+    def cautions(self, has_dates: bool) -> list[str]:
+        counts, alternates = self.method == "branch_and_bound", self.method == "plus_l_minus_r"
+        return super().cautions(has_dates) + self.idle(
+            f"method={self.method}",
+            plus=alternates,
+            minus=alternates,
+            starts=self.method == "rgss",
+            feature_bins_or_tails=counts,
+            target_bins=counts,
+            folds=not counts,
+        )
+
     def check_size(self, roles: Roles, features: int, size: int, rows: int = 0) -> None:
         subsets, allowed = self.most_subsets(features, min(size, features)), limits().max_subsets
         if self.learner_for(roles) in ("logistic", "tree"):
             allowed = allowed * _USUAL_ROWS // (_COST_OF_A_FIT * max(rows, _USUAL_ROWS))
+        largest = features if self.starts_from_all or self.method == "bidirectional" else size
+        allowed = int(allowed / max(min(largest, features) / _LARGE_SUBSET, 1) ** 2)
         if subsets > allowed:
             count = f"{subsets:,}" if subsets < 10**15 else f"{Decimal(subsets):.1e}"
             raise LimitError(
-                f"method={self.method} may score {count} subsets to choose {size} of {features:,} "
-                f"features, and the limit with this learner is {allowed:,}. Send fewer features, "
+                f"method={self.method} may score {count} subsets of the {features:,} "
+                f"features, and the limit for this search is {allowed:,}. Send fewer features, "
                 "change maxFeatures, method or learner, or raise MIFS_MAX_SUBSETS."
             )
 
     def most_subsets(self, features: int, size: int) -> int:
+        """To find the subset, and then to put it in order."""
+        to_order = 0 if self.method == "forward" else size * (size + 1) // 2
+        return self._most_subsets_searched(features, size) + to_order
+
+    def _most_subsets_searched(self, features: int, size: int) -> int:
         forward = sum(range(features - size + 1, features + 1))
         backward = sum(range(size + 1, features + 1))
         match self.method:
@@ -157,6 +194,14 @@ class EmbeddedParameters(FoldParameters):
         if self.is_linear:
             self.require_known_span(roles, "Cross-validation")
             enforce("max_compared_features", len(roles.features))
+
+    def cautions(self, has_dates: bool) -> list[str]:
+        return super().cautions(has_dates) + self.idle(
+            f"method={self.method}",
+            target_bins=self.criterion in ("gini", "entropy"),
+            trees=self.method == "forest",
+            folds=self.is_linear,
+        )
 
     @model_validator(mode="after")
     def _criterion_applies(self) -> Self:

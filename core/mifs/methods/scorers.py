@@ -1,7 +1,7 @@
 """The score of a subset of features. Each subset is scored once, however often it is asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -13,12 +13,14 @@ from mifs.learning.folds import Fold
 from mifs.learning.forests import Grower, as_inputs
 from mifs.learning.matrix import Matrix
 from mifs.learning.moments import FoldMoments, standardised
-from mifs.learning.scores import Outputs
+from mifs.learning.scores import Outputs, for_all_classes
 from mifs.runtime import Runtime
 from mifs.selection.candidates import Candidates
 from mifs.selection.information import entropy
 
 Subset = frozenset[int]
+Predict = Callable[[Floats, Fold], Floats]
+"""Learns from a fold's training rows of some features, and predicts its test rows."""
 
 _STAGE = "Searching"
 _RIDGE = 1e-8  # Only so that a feature and its copy can be in one subset.
@@ -31,7 +33,7 @@ class Scorer(ABC):
         self.expected = 0
         """How many subsets will be scored, for the progress that is reported."""
         self._runtime = runtime
-        self._known: dict[int, float] = {}  # By a bit for each feature, which is small.
+        self._known: dict[bytes, float] = {}  # By a bit for each feature. Such ints hash badly.
 
     @property
     def evaluations(self) -> int:
@@ -41,9 +43,9 @@ class Scorer(ABC):
         return float(self.toggled(subset - {max(subset)}, [max(subset)])[0])
 
     def toggled(self, subset: Subset, features: Iterable[int]) -> Floats:
-        """The scores with each of the features added, or else with each taken out."""
-        bits = sum(1 << feature for feature in subset)
-        keys = {feature: bits ^ (1 << feature) for feature in features}
+        """The scores with each feature added or, if they are all in the subset, taken out."""
+        bits, size = sum(1 << feature for feature in subset), len(self.names) // 8 + 1
+        keys = {feature: (bits ^ (1 << feature)).to_bytes(size) for feature in features}
         if new := [feature for feature, key in keys.items() if key not in self._known]:
             batch = slice(self.evaluations, self.evaluations + len(new))
             runtime = self._runtime.part(batch, max(self.expected, batch.stop))
@@ -80,10 +82,12 @@ class LinearScorer(Scorer):
 def _errors(fold: FoldMoments, subset: list[int], toggles: list[int]) -> Floats:
     """The test error with each toggle. The weights of the subset change by `steps` · `along`."""
     train, test = fold
-    rows = np.array(subset, np.int64)[:, None]
-    gram, test_gram = train.xx[rows, subset] + _RIDGE * np.eye(len(subset)), test.xx[rows, subset]
+    gram, test_gram = (
+        train.xx(subset, subset) + _RIDGE * np.eye(len(subset)),
+        test.xx(subset, subset),
+    )
     is_removal = toggles[0] in subset
-    pushes = (rows == toggles) * 1.0 if is_removal else -train.xx[rows, toggles]
+    pushes = 1.0 * np.equal.outer(subset, toggles) if is_removal else -train.xx(subset, toggles)
     solved = np.linalg.solve(gram, np.concatenate([pushes, train.xy[subset]], axis=1))
     along, weights = solved[:, : len(toggles)], solved[:, len(toggles) :]
     gradient = test_gram @ weights - test.xy[subset]
@@ -92,51 +96,51 @@ def _errors(fold: FoldMoments, subset: list[int], toggles: list[int]) -> Floats:
     if is_removal:
         steps = -(pushes.T @ weights) / (pushes * along).sum(axis=0)[:, None]
     else:  # The new feature gets a weight of `steps` itself.
-        unexplained = train.xx[toggles, toggles] - (pushes * along).sum(axis=0)
+        unexplained = train.squares[toggles] - (pushes * along).sum(axis=0)
         steps = (train.xy[toggles] + pushes.T @ weights) / (unexplained.clip(0) + _RIDGE)[:, None]
-        shared = test.xx[rows, toggles]
+        shared = test.xx(subset, toggles)
         slopes += shared.T @ weights - test.xy[toggles]
-        curvatures += test.xx[toggles, toggles] + 2 * (along * shared).sum(axis=0)
+        curvatures += test.squares[toggles] + 2 * (along * shared).sum(axis=0)
     errors: Floats = error + (steps * (2 * slopes + steps * curvatures[:, None])).sum(axis=1)
     return errors
 
 
 class FittingScorer(Scorer):
-    """A logistic model or a small tree, fitted anew for each subset and fold."""
+    """A model that is fitted anew for each subset and fold."""
 
     def __init__(
         self,
         matrix: Matrix,
-        target: Floats,
+        predict: Predict,
         outputs: Outputs,
         folds: list[Fold],
-        grower: Grower | None,
         runtime: Runtime,
     ) -> None:
         super().__init__(matrix.names, runtime)
-        self._values, self._target, self._outputs = matrix.values, target, outputs
-        self._folds, self._grower = folds, grower
+        self._values, self._predict = matrix.values, predict
+        self._outputs, self._folds = outputs, folds
 
     def _score(self, subset: list[int], toggles: list[int], runtime: Runtime) -> Floats:
         def score(toggle: int) -> float:
             values = self._values[sorted(set(subset) ^ {toggle})]
             if not len(values):
-                values = np.zeros((1, len(self._target)))
+                values = np.zeros((1, values.shape[1]))
             by_fold = [self._outputs.score(f.test, self._predict(values, f)) for f in self._folds]
             return sum(by_fold) / len(by_fold)
 
         return np.array(runtime.map(_STAGE, score, toggles))
 
-    def _predict(self, values: Floats, fold: Fold) -> Floats:
-        target, classes = self._target[fold.train], self._outputs.classes
-        if self._grower:  # A tree needs no scale, and learns where gaps belong.
-            tree = self._grower.tree(as_inputs(values[:, fold.train]), target, _MOST_LEAVES)
-            return tree.predict(as_inputs(values[:, fold.test]), classes)
-        train, test = standardised(values, fold)
-        model = LogisticRegression(max_iter=1000).fit(train.T, target)
-        shares = np.zeros((len(fold.test), classes))
-        shares[:, model.classes_.astype(np.int64)] = model.predict_proba(test.T)
-        return shares
+
+def by_tree(grower: Grower, target: Floats, values: Floats, fold: Fold) -> Floats:
+    """A tree needs no scale, and learns where gaps belong."""
+    tree = grower.tree(as_inputs(values[:, fold.train]), target[fold.train], _MOST_LEAVES)
+    return tree.predict(as_inputs(values[:, fold.test]), int(target.max()) + 1)
+
+
+def by_logistic_model(target: Floats, values: Floats, fold: Fold) -> Floats:
+    train, test = standardised(values, fold)
+    model = LogisticRegression(max_iter=1000).fit(train.T, target[fold.train])
+    return for_all_classes(model.predict_proba(test.T), model.classes_, int(target.max()) + 1)
 
 
 class InformationScorer(Scorer):

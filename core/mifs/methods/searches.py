@@ -59,12 +59,18 @@ def rgss(scorer: Scorer, size: int, starts: int, seed: int) -> Subset:
 
 
 def exhaustive(scorer: Scorer, size: int) -> Subset:
+    """By which features are in or, if those are fewer, by which are out."""
     features = len(scorer.everything)
-    stems = map(frozenset, combinations(range(features - 1), size - 1))
-    return max(
-        (s | {_best_toggle(scorer, s, range(max(s, default=-1) + 1, features))} for s in stems),
-        key=scorer.of,
-    )
+    start = NOTHING if 2 * size <= features else scorer.everything
+    if len(start) == size:
+        return start
+
+    def best_ending(toggles: tuple[int, ...]) -> Subset:
+        stem = start.symmetric_difference(toggles)
+        return stem ^ {_best_toggle(scorer, stem, range(max(toggles, default=-1) + 1, features))}
+
+    all_but_the_last = combinations(range(features - 1), abs(size - len(start)) - 1)
+    return max(map(best_ending, all_but_the_last), key=scorer.of)
 
 
 def branch_and_bound(scorer: InformationScorer, size: int) -> Subset:
@@ -99,13 +105,28 @@ def in_forward_order(scorer: Scorer, among: Subset) -> Iterator[tuple[int, float
 
 
 def sizes_worth_having(scorer: Scorer, rows: int) -> Iterator[int]:
-    """1, 2, ... while a forward search gains more than ln(rows) / rows of what is unexplained."""
+    """1, 2, ... while each step of a forward search gains more than its price."""
     before = -math.inf
     for size, (_, score) in enumerate(in_forward_order(scorer, scorer.everything), start=1):
-        if score - before <= max((1 - score) * math.log(rows) / rows, _LEAST_GAIN):
+        if score - before <= _price(score, rows, len(scorer.names)):
             return
         before = score
         yield size
+
+
+def size_worth_keeping(scorer: Scorer, rows: int) -> int:
+    """The size on the path of a backward search at which the score less the price is highest."""
+    subset, scores = scorer.everything, {}
+    for size in range(len(subset), 0, -1):
+        subset = backward(scorer, size, subset)
+        scores[size] = scorer.of(subset)
+    price = _price(max(scores.values()), rows, len(scorer.names))
+    return max(scores, key=lambda size: scores[size] - size * price)
+
+
+def _price(score: float, rows: int, features: int) -> float:
+    """What one more feature must add: as in BIC, and more than the best of so many adds by luck."""
+    return max((1 - score) * max(math.log(rows), 2 + 2 * math.log(features)) / rows, _LEAST_GAIN)
 
 
 def _best_toggle(scorer: Scorer, subset: Subset, among: Iterable[int]) -> int:

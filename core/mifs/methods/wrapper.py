@@ -1,7 +1,9 @@
 """One run of the wrapper model: a scorer of subsets, and a search over them."""
 
+from functools import partial
+
 from mifs.learning.algebra import without_library_threads
-from mifs.learning.folds import make_folds
+from mifs.learning.folds import make_folds, split_for
 from mifs.learning.forests import Grower
 from mifs.learning.matrix import as_matrix, target_numbers, with_usable_target
 from mifs.learning.moments import fold_moments
@@ -9,7 +11,15 @@ from mifs.learning.scores import Outputs
 from mifs.methods import searches
 from mifs.methods.result import RankedFeature, WrapperResult
 from mifs.methods.schema import WrapperParameters
-from mifs.methods.scorers import FittingScorer, InformationScorer, LinearScorer, Scorer, Subset
+from mifs.methods.scorers import (
+    FittingScorer,
+    InformationScorer,
+    LinearScorer,
+    Scorer,
+    Subset,
+    by_logistic_model,
+    by_tree,
+)
 from mifs.runtime import Runtime
 from mifs.selection.candidates import group_features
 from mifs.selection.grouping import Grouping
@@ -21,37 +31,28 @@ from mifs.table.samples import Samples, read_samples
 @without_library_threads
 def run(table: Source, parameters: WrapperParameters, runtime: Runtime) -> WrapperResult:
     scorer, samples = _make_scorer(read_samples(table, parameters, runtime), parameters, runtime)
-    roles, features, rows = samples.roles, len(scorer.names), len(samples.target)
-    size = min(parameters.max_features or 1, features)
-    parameters.check_size(roles, features, size, rows)
-    if not parameters.max_features:
-        for size in searches.sizes_worth_having(scorer, rows):
-            parameters.check_size(roles, features, size, rows)
+    features, size = len(scorer.names), _choose_size(scorer, samples, parameters)
     scorer.expected = parameters.most_subsets(features, size)
-    subset = _search(scorer, size, parameters)
-    evaluations, learner = scorer.evaluations, parameters.learner_for(roles)
+    ordered = list(searches.in_forward_order(scorer, _search(scorer, size, parameters)))
 
+    learner = parameters.learner_for(samples.roles)
     scored_by = "the mutual information in nats of the target with a feature and those above it"
     if learner:
         scored_by = (
             f"the share of the target's variance that a {learner} model of a feature and those "
             "above it explains out of sample"
         )
+    split = {"split": split_for(samples, parameters)} if learner else {}
     return WrapperResult(
         features=[
-            RankedFeature(feature=scorer.names[feature], score=score)
-            for feature, score in searches.in_forward_order(scorer, subset)
+            RankedFeature(feature=scorer.names[feature], score=score) for feature, score in ordered
         ],
         scored_by=scored_by,
         candidates=features,
-        evaluations=evaluations,
+        evaluations=scorer.evaluations,
         data=samples.report(),
-        parameters=parameters.resolved(samples.roles, learner=learner),
+        parameters=parameters.resolved(samples.roles, learner=learner, **split),
     )
-
-
-def warm_up() -> None:
-    """Its kernels are those of the mifs model."""
 
 
 def _make_scorer(
@@ -60,7 +61,7 @@ def _make_scorer(
     learner = parameters.learner_for(samples.roles)
     if not learner:
         target = target_groups(samples, parameters.target_bins)
-        grouping = Grouping("frequency", parameters.feature_bins)
+        grouping = Grouping("frequency", parameters.feature_bins_or_tails)
         candidates, samples = group_features(samples, target, grouping, False, runtime)
         return InformationScorer(candidates, runtime), samples
 
@@ -71,8 +72,25 @@ def _make_scorer(
     if learner == "linear":
         moments = fold_moments(matrix.values, outputs, folds, runtime)
         return LinearScorer(matrix.names, moments, outputs, runtime), samples
-    grower = Grower.usual(samples.has_classes, parameters.seed) if learner == "tree" else None
-    return FittingScorer(matrix, numbers, outputs, folds, grower, runtime), samples
+    predict = partial(by_logistic_model, numbers)
+    if learner == "tree":
+        predict = partial(by_tree, Grower.usual(samples.has_classes, parameters.seed), numbers)
+    return FittingScorer(matrix, predict, outputs, folds, runtime), samples
+
+
+def _choose_size(scorer: Scorer, samples: Samples, parameters: WrapperParameters) -> int:
+    """Refuses as soon as it is clear that the search would be too large."""
+    features, rows = len(scorer.names), len(samples.target)
+    check = partial(parameters.check_size, samples.roles, features, rows=rows)
+    check(size := min(parameters.max_features or 1, features))
+    if parameters.max_features:
+        return size
+    if parameters.starts_from_all:
+        scorer.expected = parameters.most_subsets(features, size)
+        return searches.size_worth_keeping(scorer, rows)
+    for size in searches.sizes_worth_having(scorer, rows):
+        check(size)
+    return size
 
 
 def _search(scorer: Scorer, size: int, parameters: WrapperParameters) -> Subset:

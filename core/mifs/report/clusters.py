@@ -27,7 +27,7 @@ def report(result: ClustersResult) -> Report:
     ]
     residuals = [
         {"Feature": r.feature, "Regressed on": r.regressors, "Variance taken out": r.explained}
-        for r in result.residuals[:_MOST_LISTED]
+        for r in result.residuals[:_MOST_NAMED]
     ]
     height = 1.2 + 0.15 * min(features, _MOST_NAMED)
     sections = [
@@ -39,7 +39,8 @@ def report(result: ClustersResult) -> Report:
         ),
         Section(
             "Dependence",
-            "The features are in the order of the clusters, and each cluster is outlined.",
+            "The features are in the order of the clusters, and each cluster is outlined."
+            + " A square is the mean of several pairs." * (len(result.heat_map) < features),
             [Chart(f"Measure: {measure}", partial(_heat_map, result), min(height + 2, 7.5), True)],
         ),
         Section(
@@ -49,8 +50,12 @@ def report(result: ClustersResult) -> Report:
             if result.tree.merges
             else [],
         ),
-        Section("Residuals", "In residuals.csv, these stand in for the features.", table=residuals),
-        reading_section(result.data, result.parameters.to_dict()),
+        Section(
+            "Residuals",
+            f"Of {len(result.residuals):,} in residuals.csv, up to {_MOST_NAMED} are shown.",
+            table=residuals,
+        ),
+        reading_section(result),
     ]
     headline = f"{counted(features, 'feature')} in {counted(len(result.clusters), 'cluster')}."
     return Report(headline, result.findings(), sections)
@@ -82,9 +87,11 @@ def _tree(result: ClustersResult, axes: Axes) -> None:
     numbers = {name: n for n, one in enumerate(result.clusters, start=1) for name in one.features}
 
     def name_of(node: int) -> str:
-        if node < len(tree.leaves):
-            return f"{label(tree.leaves[node])} ({numbers[tree.leaves[node]]})"
-        return f"{tree.merges[node - len(tree.leaves)][3]:.0f} features"
+        leaves = len(tree.leaves)
+        others = f" and {tree.merges[node - leaves][3] - 1:.0f} more" if node >= leaves else ""
+        while node >= leaves:
+            node = int(tree.merges[node - leaves][0])
+        return f"{label(tree.leaves[node])} ({numbers[tree.leaves[node]]}){others}"
 
     drawn = dendrogram(
         np.array(tree.merges), _MOST_NAMED, "lastp", no_plot=True, leaf_label_func=name_of

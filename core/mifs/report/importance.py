@@ -36,11 +36,11 @@ def report(result: ImportanceResult) -> Report:
         table,
     )
     clusters = counted(len(result.clusters), "cluster")
-    headline = f"Of {clusters}, the one with {listing(top.features, 3)} matters most."
-    if result.score <= 0 or top.mda <= 2 * top.mda_error:
+    headline = f"Of {clusters}, the one with {listing(top.leaders, 3)} matters most."
+    if result.score <= 0 or not top.is_clear:
         headline = f"Of {clusters}, none clearly helps a forest to predict the target."
     answer = [f"The target is {result.data.target}.", *result.findings()]
-    reading = reading_section(result.data, result.parameters.to_dict())
+    reading = reading_section(result)
     return Report(headline, answer, [importance, reading])
 
 

@@ -14,9 +14,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mifs.errors import printable
-from mifs.results import format_cell
-from mifs.table.schema import DataReport
+from mifs.errors import listing, printable, quote
+from mifs.results import Result, format_cell
 
 ACCENT, WARNING, MUTED = "#1d63b8", "#c2571a", "#a9b1bc"
 
@@ -112,11 +111,17 @@ def bars(
     name_rows(axes, names)
 
 
-def reading_section(data: DataReport, parameters: dict[str, Any]) -> Section:
+def reading_section(result: Result) -> Section:
+    def shown(value: object) -> str:
+        if isinstance(value, list):
+            return listing(value, quoted=False)
+        return quote(value) if value in (",", ";", "|", "\t") else format_cell(value)
+
     def listed(facts: dict[str, Any]) -> str:
         given = {key: value for key, value in facts.items() if value not in (None, [], "")}
-        return ", ".join(f"{key} = {format_cell(value)}" for key, value in given.items())
+        return ", ".join(f"{key} = {shown(value)}" for key, value in given.items())
 
+    data = result.data
     facts = {
         **{
             f"Rows dropped: {why.replace('_', ' ')}": f"{n:,}"
@@ -124,10 +129,12 @@ def reading_section(data: DataReport, parameters: dict[str, Any]) -> Section:
         },
         "Dates": data.date_format or "none",
         "File": listed(data.file.to_dict()),
-        "Parameters": listed(parameters),
+        "Parameters": listed(result.parameters.to_dict()),
     }
     table = [{"What": what, "As read": value} for what, value in facts.items()]
-    return Section("How the table was read", " ".join(data.notes()), table=table)
+    return Section(
+        "How the table was read", " ".join([*data.notes(), *result.cautions()]), table=table
+    )
 
 
 @contextmanager

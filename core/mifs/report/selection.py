@@ -27,7 +27,7 @@ _WHY_NOT = {
 
 def report(result: SelectionResult) -> Report:
     sections = [*_pick_sections(result), _not_taken(result)]
-    sections.append(reading_section(result.data, result.parameters.to_dict()))
+    sections.append(reading_section(result))
     answer = [f"The target is {result.data.target}.", *result.findings()]
     return Report(_headline(result), answer, sections)
 

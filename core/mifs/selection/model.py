@@ -18,7 +18,7 @@ from mifs.selection.scheme_choice import choose_scheme, has_time_order
 from mifs.selection.search import forward_search
 from mifs.selection.significance import PermutationTest
 from mifs.selection.summary import Summary
-from mifs.selection.target_groups import target_edges
+from mifs.selection.target_groups import target_edges, without_zeros_for_sign
 from mifs.table.reader import Source
 from mifs.table.samples import read_samples
 
@@ -27,8 +27,7 @@ def run(table: Source, parameters: SelectionParameters, runtime: Runtime) -> Sel
     samples, holdout = read_samples(table, parameters, runtime), None
     if parameters.cross_section:
         samples = within_dates(samples, runtime)
-    if parameters.target_grouping == "sign":
-        samples = samples.drop(samples.target == 0, "zero_target")
+    samples = without_zeros_for_sign(samples, parameters)
     if parameters.holdout:
         holdout = Holdout.of(samples, parameters.holdout, gap=parameters.reach)
         samples = holdout.earlier_samples()

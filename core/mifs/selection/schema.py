@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from mifs.errors import InputError
 from mifs.limits import enforce
-from mifs.parameters import AnyCase, Names, Seed
+from mifs.parameters import AnyCase, Names
 from mifs.table.schema import MOST_GROUPS, Roles, TargetParameters
 
 Scheme = Literal["segments", "within", "shuffle"]
@@ -27,8 +27,6 @@ class GroupedTestParameters(TargetParameters):
     """Bins of equal frequency or of equal width."""
     permutation: Annotated[Literal["auto", "segments", "within", "shuffle"], AnyCase] = "auto"
     """How rows move in a permutation run."""
-    seed: Seed = 0
-    """Fixes the permutation runs."""
 
     @property
     def feature_group_size(self) -> float:
@@ -36,6 +34,10 @@ class GroupedTestParameters(TargetParameters):
         if self.feature_bins_or_tails is not None:
             return self.feature_bins_or_tails
         return 2 if self.feature_grouping == "bins" else 0.1
+
+    def cautions(self, has_dates: bool) -> list[str]:
+        is_guessed = self.permutation == "segments" and not has_dates
+        return self._order_caution(is_guessed, "permutation=within")
 
     @model_validator(mode="after")
     def _groups_are_possible(self) -> Self:

@@ -41,6 +41,11 @@ def as_classes(samples: Samples, bins: int) -> Samples:
     )
 
 
+def without_zeros_for_sign(samples: Samples, parameters: GroupedTestParameters) -> Samples:
+    by_sign = parameters.target_grouping == "sign"
+    return samples.drop((samples.target == 0) & by_sign, "zero_target")
+
+
 def target_edges(samples: Samples, parameters: GroupedTestParameters) -> Floats:
     samples.require_varying_target()
     values = samples.target

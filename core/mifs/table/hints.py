@@ -3,25 +3,39 @@
 import numpy as np
 
 from mifs.errors import InputError, quote
+from mifs.parameters import fold
 from mifs.table.columns import Table, Text
 from mifs.table.date_detection import kind_of_time
 from mifs.table.names import is_unnamed
 from mifs.table.roles import Hints
 from mifs.table.schema import Roles
 
+_ID_NAMES = ("id", "rowid", "row", "rownames", "index")
+_SAMPLE_ROWS = 1000
+
 
 def row_number_columns(table: Table) -> list[str]:
-    """The unnamed whole numbers that pandas and R write in front, once for each time saved."""
+    """The unnamed whole numbers that pandas and R write in front, or an Id that counts rows."""
     found = []
     for name in (name for name in table.columns if name not in table.index):
         column = table.columns[name]
-        if not is_unnamed(name.removesuffix(".1")) or kind_of_time(column, is_first=True):
+        is_id = fold(name) in _ID_NAMES
+        if not (is_id or is_unnamed(name.removesuffix(".1"))) or kind_of_time(column, True):
             break
-        cells = Text.of(column.slice(0, 1000)).values.to_pylist()
-        if not all(cell.isdigit() for cell in cells if cell):
+        cells = Text.of(column.slice(0, _SAMPLE_ROWS)).values.to_pylist()
+        if not all(cell.isdecimal() for cell in cells if cell):
+            break
+        if is_id and not _counts_rows(cells, table.rows):
             break
         found.append(name)
     return found
+
+
+def _counts_rows(distinct: list[str], rows: int) -> bool:
+    """Whether the first cells are so many consecutive numbers. The last rows may be empty."""
+    numbers = [int(cell) for cell in distinct if cell]
+    is_each_row = len(numbers) > min(rows, _SAMPLE_ROWS) / 2
+    return is_each_row and max(numbers) - min(numbers) == len(numbers) - 1
 
 
 def find_hints(table: Table, row_numbers: list[str]) -> Hints:

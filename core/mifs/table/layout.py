@@ -1,6 +1,7 @@
 """How a text file lays out its table: encoding, separator, header and decimal mark."""
 
 import io
+import re
 from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import median_low, mode
@@ -8,6 +9,7 @@ from statistics import median_low, mode
 from charset_normalizer import from_bytes
 
 from mifs.errors import InputError, quote
+from mifs.formulas import GUARD
 from mifs.limits import enforce
 from mifs.scratch import BLOCK_BYTES
 from mifs.table.body import Head
@@ -18,6 +20,7 @@ from mifs.table.spelling import is_value, prevailing_mark
 
 _SEPARATORS = ("\t", ";", "|", ",")  # A tie goes to the one that is least likely inside a cell.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+_GUARD = re.compile(GUARD)
 _SAMPLE_RECORDS = 200
 _SAMPLE_LENGTH = 50_000
 _FEWEST_RECORDS = 24
@@ -155,7 +158,7 @@ def _is_stacked_header(records: list[Record]) -> bool:
 
 
 def _names(header: list[Record], body: list[Record]) -> list[str]:
-    rows = [list(record.cells) for record in header]
+    rows = [[_GUARD.sub(r"\1", cell) for cell in record.cells] for record in header]
     if len(rows) == 3:
         return name_columns([[rows[2][0], *name_columns([row[1:] for row in rows[:2]])]])
     (names,) = rows

@@ -70,7 +70,9 @@ class Observations:
         columns = {name: column for name, column in self.columns.items() if name not in reasons}
         if not columns.keys() - {self.roles.target}:
             whys = "; ".join(f"{why}: {listing(names)}" for why, names in skipped.items())
-            raise InputError(f"No column can be a feature ({whys}). Add some that vary.")
+            raise InputError(
+                f"No column can be a feature ({whys}). Add columns of numbers that vary."
+            )
         return replace(self, columns=columns, columns_skipped=skipped)
 
     def has_too_many_levels(self, levels: int) -> bool:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mifs.compiled import Flags, Floats
-from mifs.errors import InputError
+from mifs.errors import InputError, quote
 from mifs.runtime import Runtime
 from mifs.table.observations import Observations, read_observations
 from mifs.table.reader import Source
@@ -21,6 +21,14 @@ class Samples(Observations):
     has_classes: bool
     classes: list[str] | None
     """For a target of text, the names that its numbers stand for."""
+
+    @property
+    def about_signs(self) -> str:
+        """Which of two classes counts as the higher, to end a sentence with."""
+        if not self.has_classes or len(values := np.unique(self.target)) != 2:
+            return ""
+        higher = self.classes[int(values[1])] if self.classes else f"{values[1]:g}"
+        return f"; a positive sign points to the class {quote(higher)}"
 
     def drop(self, rows: Flags, reason: DropReason) -> Self:
         return replace(super().drop(rows, reason), target=self.target[~rows])

@@ -68,6 +68,8 @@ class TableParameters(Parameters):
     """dayFirst, monthFirst, yearFirst, or a pattern such as %d/%m/%Y. Default: found."""
     decimal: Annotated[DecimalMark | None, AnyCase] = None
     """The decimal mark, for columns that do not show theirs. Default: found."""
+    seed: int = Field(0, ge=0, lt=2**63)
+    """Fixes all that is random."""
 
     @model_validator(mode="after")
     def _date_format_is_known(self) -> Self:
@@ -86,6 +88,10 @@ class TableParameters(Parameters):
 
     def check_roles(self, roles: Roles) -> None:
         """Refuse parameters that do not suit the columns of the table."""
+
+    def cautions(self, has_dates: bool) -> list[str]:
+        """What a reader of the result should know about the parameters, as resolved."""
+        return []
 
     def resolved(self, roles: Roles, **others: object) -> Self:
         """With what was left to be found filled in, so that the run can be repeated."""
@@ -128,6 +134,11 @@ class TargetParameters(TableParameters):
                 f"{purpose} needs to know how many rows the target {quote(roles.target)} looks "
                 "ahead, so that no row learns from the rows that check it. Set horizon."
             )
+
+    def _order_caution(self, took_order_for_time: bool, mend: str) -> list[str]:
+        if not took_order_for_time or self.target_kind in ("nav", "pnl"):
+            return []
+        return [f"The rows' order was taken for time. If they are independent, set {mend}."]
 
     def resolved(self, roles: Roles, **others: object) -> Self:
         return super().resolved(

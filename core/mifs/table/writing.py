@@ -1,17 +1,24 @@
-"""A table in memory as a CSV file."""
+"""Tables that a model makes, and their CSV."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from mifs.compiled import Floats
+from mifs.errors import InputError
 from mifs.files import File
-from mifs.results import never_a_formula
+from mifs.formulas import never_a_formula
 from mifs.runtime import batches
 from mifs.table.columns import is_text
+from mifs.table.names import is_unnamed
+from mifs.table.numbers import NumberReader, to_floats
+from mifs.table.observations import Observations
+from mifs.table.schema import DecimalMark
 
 _CELLS_PER_BLOCK = 200_000
 # A signed number stays as it is: no spreadsheet runs it, and the reader must still read it.
@@ -30,12 +37,37 @@ class ArrowFile(File):
         names = [never_a_formula(name) for name in self.table.column_names]
         table = pa.table(list(map(_never_formulas, self.table.columns)), names)
         for rows in batches(table.num_rows, _CELLS_PER_BLOCK // len(names)):
-            block, writing = (
-                pa.BufferOutputStream(),
-                pyarrow.csv.WriteOptions(include_header=not rows.start),
-            )
+            block = pa.BufferOutputStream()
+            writing = pyarrow.csv.WriteOptions(include_header=not rows.start)
             pyarrow.csv.write_csv(table[rows], block, writing)
             yield block.getvalue().to_pybytes()
+
+
+def rewritten(
+    observed: Observations, replaced: Mapping[str, Floats], decimal: DecimalMark | None
+) -> ArrowFile:
+    """The rows that were used, with all their columns, so that another model can read them.
+
+    Numbers that were text become numbers, since 1.002 may have meant a thousand and two.
+    """
+    table, roles, rows = observed.table, observed.roles, observed.timeline.rows
+    numbers = NumberReader(replace(table, locate=str), decimal)  # Its file may be gone by now.
+
+    def column(name: str) -> pa.Array | pa.ChunkedArray:
+        if name in replaced:
+            return pa.array(replaced[name], from_pandas=True)
+        found = None
+        if name in observed.columns and name not in observed.categories:
+            found = observed.columns[name]
+        elif name not in (*roles.time, roles.symbol):
+            with suppress(InputError):
+                found = numbers.read(name)
+        if found is None or not pa.types.is_floating(found.type):
+            return table.columns[name].take(rows)
+        return pa.array(to_floats(found)[rows], from_pandas=True)
+
+    names = ["Symbol" if n == roles.symbol and is_unnamed(n) else n for n in table.columns]
+    return ArrowFile(pa.table(list(map(column, table.columns)), names))
 
 
 def _never_formulas(column: pa.ChunkedArray) -> pa.ChunkedArray:
