@@ -194,9 +194,9 @@ def test_only_a_feature_that_straddles_clusters_is_replaced():
 
 
 def test_what_is_explained_in_full_leaves_just_zero():
-    table = blocks(300, [3, 3, 3], noise=0.1)
-    gap = table.b0_0 - table.b1_0 + table.b2_0
-    noise = np.random.default_rng(1).standard_normal((2, 300))
+    table = blocks(300, [3, 3], noise=0.3)
+    gap = table.b0_0 - table.b0_1 + table.b1_0 - table.b1_1
+    noise = 0.5 * np.random.default_rng(1).standard_normal((2, 300))
     table = table.assign(gap=gap, near=gap + noise[0], also=gap + noise[1])
 
     result, transformed = with_residuals(table)
