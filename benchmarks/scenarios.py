@@ -297,6 +297,12 @@ NOTHING_TO_FIND = {
     ),
     "sixth step, 20-row returns": partial(series, horizon=20, include=FIVE),
     "ninth step, clustered volatility": partial(CLUSTERED, include=[*FIVE, "x6", "x7", "x8"]),
+    "sixth step, tails, all independent": partial(
+        series, persistence=0, include=FIVE, feature_grouping="tails"
+    ),
+    "fourth step, 4 bins, AR(0.5), clustered volatility": partial(
+        CLUSTERED, persistence=0.5, include=FIVE[:3], feature_bins_or_tails=4
+    ),
     "one feature: the random walk's own level": own_level,
     **{
         f"12 symbols, {shape}, features by {per}": partial(panel, per=per, shape=shape)

@@ -83,6 +83,7 @@ def test_recent_groups_agree_with_the_naive_twin():
     random = np.random.default_rng(0)
     values = random.standard_normal(300).cumsum().round()
     values[random.random(300) < 0.1] = NAN
+    values[[40, 50, 200]] = np.inf
     line, codes = timeline(100, 3), groups(values, "tails", 0.2)
 
     recent = recent_groups(values, codes, line)

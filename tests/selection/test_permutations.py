@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from mifs.selection.counting import Cells
+from mifs.runtime import Runtime
+from mifs.selection.counting import Cells, pack_features
 from mifs.selection.permutations import Mover
 from mifs.selection.randomness import run_keys
-from mifs.selection.significance import corrected_p_values
+from mifs.selection.significance import PermutationTest, corrected_p_values
 from mifs.table.timeline import Timeline
 from tests.support import naive
 
@@ -121,3 +122,15 @@ def test_corrected_p_values_agree_with_the_naive_twin(is_panel):
 
 def test_a_p_value_counts_run_zero_and_ties():
     assert corrected_p_values(np.array([[0.1 + 0.2], [0.3], [0.5], [0.1], [0.2]]), False) == [3 / 5]
+
+
+@pytest.mark.parametrize(("share_copied", "count"), [(0, 1), (0.3, 2)])
+def test_a_second_move_is_for_more_resemblance_than_chance_gives(share_copied, count):
+    random, rows = np.random.default_rng(0), 10_000
+    joint = random.integers(300, size=rows)  # By chance, each feature shares 0.015 nats with it.
+    codes = random.integers(2, size=(20, rows), dtype=np.uint8)
+    codes[0] = np.where(random.random(rows) < share_copied, joint % 2, codes[0])
+    mover = Mover("segments", timeline_of(np.ones((rows, 1))), codes[1], codes[1] * 1.0)
+    test = PermutationTest(mover, 200, 0, Runtime())
+
+    assert len(test.moves(pack_features(codes), np.ones(20, bool), joint)) == count

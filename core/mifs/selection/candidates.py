@@ -40,6 +40,11 @@ class Candidates:
             self._gains[key] = self.scored.observed_gains(self.joint(picks), self.target)
         return self._gains[key]
 
+    def learn_from_test(self, picks: list[int], gains_by_run: Floats) -> None:
+        """Run 0 of a test has counted the same gains, unless it took other edges."""
+        if len(gains_by_run) and self.tested is self.scored:
+            self._gains[tuple(picks)] = gains_by_run[0].copy()
+
     def joint(self, picks: list[int]) -> Integers:
         """Each row's joint group of these features. The next call mostly just adds one."""
         known, joint = self._latest

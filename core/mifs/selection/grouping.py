@@ -64,18 +64,18 @@ def category_edges(values: Floats) -> Floats:
 
 def _clean_halving(values: Floats) -> Floats:
     """The middle value, unless ties straddle it. To find it takes half the time of a sort."""
-    middle = _count_present(values) // 2
-    parted = values.copy()
-    parted.partition(middle)  # Gaps go last.
-    return _if_above_all_before(parted, middle)
+    parted, present = _copy_and_count_present(values)
+    parted.partition(present // 2)  # Gaps go last.
+    return _if_above_all_before(parted, present // 2)
 
 
 @kernel
-def _count_present(values: Floats) -> int:
-    present = 0
+def _copy_and_count_present(values: Floats) -> tuple[Floats, int]:
+    copy, present = np.empty(len(values)), 0
     for row in range(len(values)):
+        copy[row] = values[row]
         present += values[row] == values[row]
-    return present
+    return copy, present
 
 
 @kernel

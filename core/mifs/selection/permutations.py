@@ -61,9 +61,7 @@ class Mover:
         timeline, cells = self.timeline, Cells.of(joint, self.target)
         strata = ranks_of(joint * timeline.symbol_count + timeline.symbols)
         places = np.argsort(cells.rows[0])[stable_order(strata)]
-        layout = _Strata(
-            *map(as_rows, [strata, starts_of(strata), places, starts_of(timeline.dates)])
-        )
+        layout = _Strata(*map(as_rows, [strata, starts_of(strata), places, timeline.date_starts]))
         return lambda keys: cells._replace(rows=_move_dates_within(layout, keys))
 
     @cached_property

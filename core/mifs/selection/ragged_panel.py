@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mifs.compiled import Codes, Floats, Integers, Rows, as_rows, kernel
-from mifs.indexing import stable_order, starts_of
+from mifs.indexing import stable_order
 from mifs.selection.randomness import FIRST_FREE_OUTPUT, Keys, mix, reorder_ring, shuffle
 from mifs.table.timeline import Timeline
 
@@ -28,7 +28,7 @@ class RaggedPanel(NamedTuple):
         rows = lowest_first[stable_order(timeline.symbols[lowest_first])]
         symbols, starts = timeline.symbols[rows], timeline.symbol_starts
         standing = (np.arange(len(rows)) - starts[symbols] + 0.5) / np.diff(starts)[symbols]
-        dates, date_starts = timeline.dates[rows], starts_of(timeline.dates)
+        dates, date_starts = timeline.dates[rows], timeline.date_starts
         return cls(as_rows(rows), as_rows(dates), standing, as_rows(starts), as_rows(date_starts))
 
 

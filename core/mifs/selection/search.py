@@ -28,10 +28,13 @@ def forward_search(
             return search.stopped("max_features")
         remaining = ~flags_at(taken, len(candidates.names))
         eligible = remaining & is_strong
-        gains = candidates.gains(taken)
-        top = highest(gains, eligible if eligible.any() else remaining)
-        evidence = _test(candidates, taken, remaining, top, test, parameters)
+        contenders = eligible if eligible.any() else remaining
+        tested = remaining
+        if parameters.correction == "none":
+            tested = flags_at([highest(candidates.gains(taken), contenders)], len(remaining))
+        evidence = _test(candidates, taken, tested, test, parameters.searches)
         search.p_values.append(evidence.p_values)
+        gains = candidates.gains(taken)
 
         passes = remaining
         if parameters.test_decides:
@@ -43,19 +46,15 @@ def forward_search(
             search.picks.extend(pair)
         else:
             reason: StopReason = "below_min_cramers_v" if passes.any() else "not_significant"
-            return search.stopped(reason, best_left=Pick.of(top, gains, evidence))
+            best_left = Pick.of(highest(gains, contenders), gains, evidence)
+            return search.stopped(reason, best_left)
     return search.stopped("no_candidates")
 
 
 def _test(
-    candidates: Candidates,
-    taken: list[int],
-    remaining: Flags,
-    top: int,
-    test: PermutationTest,
-    parameters: SelectionParameters,
+    candidates: Candidates, taken: list[int], tested: Flags, test: PermutationTest, searches: int
 ) -> Evidence:
-    tested = remaining if parameters.correction == "max" else np.arange(len(remaining)) == top
     joint, stage = candidates.tested_joint(taken), f"Testing step {len(taken) + 1}"
     evidence = test.evidence(candidates.tested, tested, joint, len(taken), stage)
-    return evidence._replace(p_values=np.minimum(evidence.p_values * parameters.searches, 1))
+    candidates.learn_from_test(taken, evidence.first_runs)
+    return evidence._replace(p_values=np.minimum(evidence.p_values * searches, 1))

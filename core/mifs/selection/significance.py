@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mifs.compiled import Flags, Floats, Integers
+from mifs.compiled import Flags, Floats, Integers, as_rows
 from mifs.runtime import Runtime, batches
 from mifs.selection.counting import GAIN_TOLERANCE, Cells, PackedFeatures
 from mifs.selection.permutations import Move, Mover
-from mifs.selection.randomness import run_keys
+from mifs.selection.randomness import run_keys, shuffle
 
 _RUNS_PER_BATCH = 20
 _FEW_ROWS = 12_500  # Below this, a batch takes more runs, so that its overhead stays small.
@@ -85,10 +85,8 @@ class PermutationTest:
         resemble a pick, so then a second move keeps them together.
         """
         moves = [self.mover.move(joint)]
-        if self.mover.scheme == "segments" and joint.any():
-            shared = features.observed_gains(np.zeros_like(joint), joint)
-            if shared[tested].max() > _LEAST_RESEMBLANCE:
-                moves.append(self.mover.move_within_groups(joint))
+        if self.mover.scheme == "segments" and _any_resembles(features, tested, joint):
+            moves.append(self.mover.move_within_groups(joint))
         return moves
 
     def gains(
@@ -96,12 +94,12 @@ class PermutationTest:
     ) -> Floats:
         """G[r, j]: the gain of feature j in run r. Nothing moves in run 0."""
         keys = run_keys(self.seed, step, self.runs)
-        moved = self.runtime.map(
-            stage,
-            lambda runs: features.gains(move(keys[runs])),
-            batches(self.runs, self._runs_per_batch(features, joint)),
-        )
-        return np.concatenate([features.gains(Cells.of(joint, self.mover.target)), *moved])
+
+        def count(runs: slice | None) -> Floats:
+            return features.gains(move(keys[runs]) if runs else Cells.of(joint, self.mover.target))
+
+        parts = [None, *batches(self.runs, self._runs_per_batch(features, joint))]
+        return np.concatenate(self.runtime.map(stage, count, parts))
 
     def _runs_per_batch(self, features: PackedFeatures, joint: Integers) -> int:
         """Enough to use a tile often while it is in the cache, and few enough to see a cancel."""
@@ -116,6 +114,19 @@ class PermutationTest:
 
     def part(self, batch: slice, count: int) -> "PermutationTest":
         return replace(self, runtime=self.runtime.part(batch, count))
+
+
+def _any_resembles(features: PackedFeatures, tested: Flags, joint: Integers) -> bool:
+    """Whether a feature shares more with the picks than with as many groups of random rows."""
+    if not joint.any():
+        return False
+    nothing = np.zeros_like(joint)
+    shared = features.observed_gains(nothing, joint)[tested]
+    if shared.max() > _LEAST_RESEMBLANCE:
+        shuffled = as_rows(joint)
+        shuffle(shuffled, np.uint64(0))
+        shared -= features.observed_gains(nothing, shuffled.astype(np.int64))[tested]
+    return bool(shared.max() > _LEAST_RESEMBLANCE)
 
 
 def standardise(gains: Floats, is_panel: bool) -> Floats:

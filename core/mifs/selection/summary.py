@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mifs.compiled import Codes, Flags, Floats
-from mifs.indexing import flags_at, starts_of
+from mifs.indexing import flags_at
 from mifs.selection.candidates import Candidates
 from mifs.selection.counting import best_first
 from mifs.selection.information import entropy, gains_by_row
@@ -123,7 +123,7 @@ class Summary:
     @cached_property
     def _period_starts(self) -> list[int]:
         """Stretches of whole dates, with about as many rows in each."""
-        date_starts = starts_of(self.samples.timeline.dates)
+        date_starts = self.samples.timeline.date_starts
         goals = np.linspace(0, date_starts[-1], self.parameters.periods + 1)
         return sorted(set(date_starts[np.searchsorted(date_starts, goals)].tolist()))
 

@@ -8,7 +8,6 @@ permutation undoes either.
 import numpy as np
 
 from mifs.compiled import Codes, Floats, Integers, kernel, summing_kernel
-from mifs.indexing import ranks_of, starts_of
 from mifs.selection.grouping import assign_groups
 from mifs.table.timeline import Timeline
 
@@ -29,12 +28,11 @@ def recent_standing(values: Floats, timeline: Timeline, unless_levels: int) -> F
 
     None for a feature with so few distinct values or fewer: it has no edges to move.
     """
-    ranks = np.where(np.isnan(values), -1, ranks_of(values))
+    # As infinities, gaps leave numpy its vector sort.
+    ranks = _ranks(values, np.argsort(np.fmin(values, np.inf)))
     if ranks.max() < unless_levels:
         return None
-    return _recent_standing(
-        ranks, starts_of(timeline.dates), max(timeline.date_count // _PERIODS, 2)
-    )
+    return _recent_standing(ranks, timeline.date_starts, max(timeline.date_count // _PERIODS, 2))
 
 
 def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes | None:
@@ -91,6 +89,17 @@ def _trends(values: Floats) -> bool:
         return True
     shift_by_chance = 2 * (_PERIODS - 1) / swings  # What an AR(1) series would show.
     return between_periods / spread > max(_LEAST_SHIFT, _SHIFT_OVER_CHANCE * shift_by_chance)
+
+
+@kernel
+def _ranks(values: Floats, order: Integers) -> Integers:
+    """Equal values share a rank, and gaps have -1."""
+    ranks, rank, previous = np.full(len(values), -1), -1, np.nan
+    for row in order:
+        if not np.isnan(values[row]):
+            rank += values[row] != previous
+            ranks[row], previous = rank, values[row]
+    return ranks
 
 
 @kernel

@@ -46,6 +46,10 @@ class Timeline:
         return bool((self.rows == np.arange(len(self.rows))).all())
 
     @cached_property
+    def date_starts(self) -> Integers:
+        return starts_of(self.dates)
+
+    @cached_property
     def symbol_starts(self) -> Integers:
         return starts_of(self.symbols)
 
