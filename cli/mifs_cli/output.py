@@ -25,6 +25,12 @@ class Output:
         return bool(self.form or self.report or self.files)
 
     def write(self, result: Result) -> None:
+        try:
+            self._print(result)
+        finally:  # A reader such as head may have closed the pipe.
+            self._save(result)
+
+    def _print(self, result: Result) -> None:
         if self.form == "json":
             click.echo(result.model_dump_json(indent=2))
         elif self.form == "csv":
@@ -32,6 +38,8 @@ class Output:
         else:
             print_table(result.rows(brief=True))
             click.echo("\n" + "\n".join(map(printable, result.notes())))
+
+    def _save(self, result: Result) -> None:
         if self.report:
             Path(self.report).write_text(result.to_html(), encoding="utf-8")
         if self.files:

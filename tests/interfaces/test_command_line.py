@@ -116,3 +116,12 @@ def test_submit_and_jobs(embedded):
     assert json.loads(remote("jobs", "show", job_id).stdout)["Status"] == "cancelled"
     assert remote("jobs", "result", job_id).returncode == 1
     assert [remote("jobs", "delete", job_id).returncode for _ in range(2)] == [0, 2]
+
+
+def test_the_report_is_written_though_nobody_reads_the_output(tmp_path):
+    command = [MIFS, "run", EXAMPLE, "--report", tmp_path / "report.html"]
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+
+    assert "momentum" in (tmp_path / "report.html").read_text()
