@@ -92,6 +92,15 @@ def test_row_numbers_and_other_dates_are_no_features(read):
     }
 
 
+@pytest.mark.parametrize("place", [0, 5])
+@pytest.mark.parametrize("first", [1, 1.0])
+def test_an_id_that_counts_the_rows_is_no_feature(read, place, first):
+    table = example()
+    table.insert(place, "ID", first + table.index)
+
+    assert read(table.to_csv(index=False)).columns_skipped == {"row_numbers": ["ID"]}
+
+
 def test_a_name_with_a_comma_can_be_excluded(read):
     samples = read(example().rename(columns={"spread": "a,b"}), exclude=["a,b", "NOISE 1,noise_2"])
 

@@ -1,6 +1,9 @@
 """What the content of a table shows of the roles of its columns."""
 
+import re
+
 import numpy as np
+import pyarrow as pa
 
 from mifs.errors import InputError, quote
 from mifs.parameters import fold
@@ -12,28 +15,32 @@ from mifs.table.schema import Roles
 
 _ID_NAMES = ("id", "rowid", "row", "rownames", "index")
 _SAMPLE_ROWS = 1000
+_WHOLE_NUMBER = re.compile(r"(\d{1,20})(?:[.,]0+)?")
 
 
 def row_number_columns(table: Table) -> list[str]:
     """The unnamed whole numbers that pandas and R write in front, or an Id that counts rows."""
-    found = []
-    for name in (name for name in table.columns if name not in table.index):
-        column = table.columns[name]
-        is_id = fold(name) in _ID_NAMES
-        if not (is_id or is_unnamed(name.removesuffix(".1"))) or kind_of_time(column, True):
-            break
-        cells = Text.of(column.slice(0, _SAMPLE_ROWS)).values.to_pylist()
-        if not all(cell.isdecimal() for cell in cells if cell):
-            break
-        if is_id and not _counts_rows(cells, table.rows):
-            break
-        found.append(name)
+    found: list[str] = []
+    for place, name in enumerate(name for name in table.columns if name not in table.index):
+        is_in_front = place == len(found) and is_unnamed(name.removesuffix(".1"))
+        if is_in_front or fold(name) in _ID_NAMES:
+            numbers = _whole_numbers(table.columns[name])
+            if numbers is not None and (is_in_front or _counts_rows(numbers, table.rows)):
+                found.append(name)
     return found
 
 
-def _counts_rows(distinct: list[str], rows: int) -> bool:
+def _whole_numbers(column: pa.ChunkedArray) -> list[int] | None:
+    """The distinct ones among its first cells. None if it holds anything else, or dates."""
+    cells = Text.of(column.slice(0, _SAMPLE_ROWS)).values.to_pylist()
+    matches = [_WHOLE_NUMBER.fullmatch(cell) for cell in cells if cell]
+    if not all(matches) or kind_of_time(column, is_first=True):
+        return None
+    return [int(match[1]) for match in matches if match]
+
+
+def _counts_rows(numbers: list[int], rows: int) -> bool:
     """Whether the first cells are so many consecutive numbers. The last rows may be empty."""
-    numbers = [int(cell) for cell in distinct if cell]
     is_each_row = len(numbers) > min(rows, _SAMPLE_ROWS) / 2
     return is_each_row and max(numbers) - min(numbers) == len(numbers) - 1
 
