@@ -73,7 +73,8 @@ def _correlations(values: Floats, fewest: int, runtime: Runtime) -> Floats:
     in_others = filled.compress(~is_full, 1)
     rows = is_full.sum() + own_products(present, _STAGE, runtime)
     sums = (filled @ is_full)[:, None] + products(in_others, present, _STAGE, runtime)
-    squares = (filled**2 @ is_full)[:, None] + products(in_others**2, present, _STAGE, runtime)
+    squares = products(in_others**2, present, _STAGE, runtime)
+    squares += np.einsum("ij,ij,j->i", filled, filled, is_full)[:, None]
     covariance = own_products(filled, _STAGE, runtime) - sums * sums.T / np.maximum(rows, 1)
     variance = squares - sums**2 / np.maximum(rows, 1)
     variance[(variance <= _ROUNDING * squares) | (rows < fewest)] = np.inf

@@ -69,18 +69,24 @@ def measure_numbers(
 ) -> tuple[Measured, Samples]:
     matrix, samples = as_matrix(samples, takes_categories=False, runtime=runtime)
     values = matrix.values
-    tested = _without_trends(values, samples, runtime) if mind_trends else values
+
+    def as_tested() -> Floats:
+        """Overwrites the values, to save a copy of the table. So the scores come first."""
+        if mind_trends:
+            _replace_trends(values, samples, runtime)
+        return values
+
     if given.method == "class_distance":
         scores = _class_distances(values, groups)(np.arange(len(groups))[None], runtime)[0]
         words = "the variance between the target's groups over that within them"
-        return Measured(words, scores, _class_distances(tested, groups)), samples
+        return Measured(words, scores, _class_distances(as_tested(), groups)), samples
 
     target = target_numbers(samples)
     if given.method == "mutual_information_knn":
         knn = partial(_neighbors_information, samples.has_classes, given.neighbors, given.seed)
         words = "mutual information in nats, estimated from nearest neighbours"
         scores = _on_common_rows(knn, values, target, runtime)
-        return Measured(words, scores, _run_by_run(knn, tested, target)), samples
+        return Measured(words, scores, _run_by_run(knn, as_tested(), target)), samples
 
     if samples.has_classes and target.max() > 1:
         raise InputError(
@@ -90,26 +96,24 @@ def measure_numbers(
     correlate = {"pearson": _pearson, "spearman": _spearman, "kendall": _kendall}[given.method]
     correlations = _on_common_rows(correlate, values, target, runtime)
     if given.method == "kendall":
-        statistic = _run_by_run(lambda x, y: _kendall(x, y) ** 2, tested, target)
+        statistic = _run_by_run(lambda x, y: _kendall(x, y) ** 2, as_tested(), target)
     elif given.method == "spearman":
-        statistic = _studentised(ranked(tested, runtime), ranked(target[None], runtime)[0])
+        statistic = _studentised(ranked(as_tested(), runtime), ranked(target[None], runtime)[0])
     else:
-        statistic = _studentised(tested, target)
+        statistic = _studentised(as_tested(), target)
     words = f"the square of {given.method.title()}'s correlation{samples.about_signs}"
     return Measured(words, correlations**2, statistic, correlations), samples
 
 
-def _without_trends(values: Floats, samples: Samples, runtime: Runtime) -> Floats:
+def _replace_trends(values: Floats, samples: Samples, runtime: Runtime) -> None:
     """A feature that trends is tested by its standing in the recent past."""
-    tested = values.copy()
 
     def replace(feature: int) -> None:
         if is_trending(values[feature], samples.timeline):
             standing = recent_standing(values[feature], samples.timeline, unless_levels=2)
-            tested[feature] = values[feature] if standing is None else standing
+            values[feature] = values[feature] if standing is None else standing
 
     runtime.map_columns("Looking for trends", replace, *values.shape)
-    return tested
 
 
 def _on_common_rows(score: Score, values: Floats, target: Floats, runtime: Runtime) -> Floats:
