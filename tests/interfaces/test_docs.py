@@ -54,3 +54,17 @@ def test_every_parameter_and_setting_is_documented():
     assert {
         name for name in parameters | variables if f"`{name}`" not in "".join(PAGES.values())
     } == set()
+
+
+def test_links_lead_to_a_page_and_a_heading():
+    places = {*PAGES}
+    for name, text in PAGES.items():
+        for heading in re.findall(r"^#+ (.*)", text.lower(), re.M):
+            places.add(name + "#" + re.sub(r"[^\w -]", "", heading).replace(" ", "-"))
+    links = {
+        (page or name) + anchor
+        for name, text in PAGES.items()
+        for page, anchor in re.findall(r"\]\((?:docs/)?(\w+\.md)?(#[\w-]+)?\)", text)
+    }
+
+    assert links - places == set()
