@@ -59,12 +59,15 @@ class Likeness:
         # Many strangers would drown the rest. A few stay, so that the rest can be one cluster.
         kept = np.flatnonzero(~flags_at(strangers[_STRANGERS_KEPT:], count))
         labels = np.zeros(count, np.int64)
-        labels[kept] = self._cluster(self.distances[np.ix_(kept, kept)], runtime)
+        labels[kept] = self._cluster(kept, runtime)
         labels[strangers] = count if len(strangers) > 2 else count + strangers
         return Partition(self, ranks_of(labels))
 
-    def _cluster(self, distances: Floats, runtime: Runtime) -> Integers:
-        points = Points.of(distances, runtime)
+    def _cluster(self, features: Integers, runtime: Runtime) -> Integers:
+        distances, points = self.distances, self.points
+        if len(features) < len(distances):
+            distances = distances[np.ix_(features, features)]
+            points = Points.of(distances, runtime)
         labels = onc(distances, points, self.parameters.seed, runtime)
         if silhouettes(points.distances, labels).max() >= _LEAST_STRUCTURE:
             return labels

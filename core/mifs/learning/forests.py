@@ -58,9 +58,8 @@ class Grower:
         return cls(criterion or ("gini" if has_classes else "squared_error"), seed)
 
     def tree(self, inputs: Inputs, target: Floats, most_leaves: int = _MOST_LEAVES) -> Forest:
-        if len(inputs) > (
-            most := max(_MOST_CELLS_PER_TREE // inputs.shape[1], _MOST_ROWS_PER_TREE)
-        ):
+        most = max(_MOST_CELLS_PER_TREE // inputs.shape[1], _MOST_ROWS_PER_TREE)
+        if len(inputs) > most:
             rows = np.random.default_rng(self.seed).choice(len(inputs), most, replace=False)
             inputs, target = inputs[rows], target[rows]
         kind = DecisionTreeClassifier if self._classifies else DecisionTreeRegressor

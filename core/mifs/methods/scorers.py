@@ -82,10 +82,8 @@ class LinearScorer(Scorer):
 def _errors(fold: FoldMoments, subset: list[int], toggles: list[int]) -> Floats:
     """The test error with each toggle. The weights of the subset change by `steps` · `along`."""
     train, test = fold
-    gram, test_gram = (
-        train.xx(subset, subset) + _RIDGE * np.eye(len(subset)),
-        test.xx(subset, subset),
-    )
+    gram = train.xx(subset, subset) + _RIDGE * np.eye(len(subset))
+    test_gram = test.xx(subset, subset)
     is_removal = toggles[0] in subset
     pushes = 1.0 * np.equal.outer(subset, toggles) if is_removal else -train.xx(subset, toggles)
     solved = np.linalg.solve(gram, np.concatenate([pushes, train.xy[subset]], axis=1))
