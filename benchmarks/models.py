@@ -23,11 +23,11 @@ from threadpoolctl import threadpool_limits
 import mifs
 from benchmarks.measuring import best_time, milliseconds, planted_table, print_table, run_parts
 from benchmarks.scenarios import autoregressive
-from mifs.learning.folds import make_folds
-from mifs.learning.schema import FoldParameters
-from mifs.models import MODELS
-from mifs.runtime import Runtime
-from mifs.table.samples import read_samples
+from mifs.base.runtime import Runtime
+from mifs.fitting.folds import make_folds
+from mifs.fitting.parameters import FoldParameters
+from mifs.models.registry import MODELS
+from mifs.table.prepare.samples import read_samples
 from tests.support.data import EXAMPLE, blocks, names, noisy_copies, series
 from tests.support.deployment import MIFS, Deployment
 

@@ -3,8 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mifs.limits import limits
-from mifs.models import MODELS
+from mifs.base.limits import limits
+from mifs.models.registry import MODELS
 
 pytest_plugins = ["tests.support.fixtures"]
 

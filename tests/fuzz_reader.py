@@ -11,9 +11,9 @@ from pathlib import Path
 
 import atheris
 
-import mifs.selection.model
-from mifs.selection.schema import SelectionParameters
-from mifs.table.preflight import check_head
+import mifs.models.stepwise.run
+from mifs.models.stepwise.parameters import SelectionParameters
+from mifs.table.read.preflight import check_head
 from tests.support.data import panel
 from tests.support.saving import WAYS, save
 

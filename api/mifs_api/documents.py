@@ -6,8 +6,8 @@ from typing import Any
 from flask import Response, url_for
 from pydantic import BaseModel
 
+from mifs.base.documents import Document
 from mifs.jobs.schema import UNFINISHED, Dataset, Job
-from mifs.results import Document
 from mifs_api.context import context
 
 

@@ -8,11 +8,11 @@ from typing import IO, Annotated, NamedTuple
 from flask import abort, request
 from pydantic import Field
 
+from mifs.base.parameters import AnyCase, Parameters, fold
+from mifs.base.scratch import blocks_of
 from mifs.jobs.schema import ID, Status
 from mifs.jobs.uploads import CHUNK_BYTES
-from mifs.parameters import AnyCase, Parameters, fold
-from mifs.scratch import blocks_of
-from mifs.table.body import HEAD_BYTES
+from mifs.table.read.body import HEAD_BYTES
 
 LONGEST_WAIT = 300
 

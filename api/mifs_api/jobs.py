@@ -5,13 +5,13 @@ from contextlib import suppress
 from flask import Blueprint, Response, abort, request, url_for
 from structlog.contextvars import bind_contextvars
 
-from mifs.errors import ParameterError, quote
-from mifs.files import say_files
+from mifs.base.errors import ParameterError, quote
+from mifs.base.files import say_files
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.records import Order
 from mifs.jobs.schema import UNFINISHED, Job, Problem
-from mifs.models import MODELS, Model, model_named
-from mifs.table.preflight import check_head
+from mifs.models.registry import MODELS, Model, model_named
+from mifs.table.read.preflight import check_head
 from mifs.table.schema import TableParameters
 from mifs_api.access import owner
 from mifs_api.context import context

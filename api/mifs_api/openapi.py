@@ -8,9 +8,9 @@ from flask import Blueprint
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from mifs.base.parameters import Parameters
 from mifs.jobs.schema import ID, Dataset, Problem
-from mifs.models import MODELS, Model
-from mifs.parameters import Parameters
+from mifs.models.registry import MODELS, Model
 from mifs_api.access import public
 from mifs_api.documents import Datasets, JobDocument, JobPage
 from mifs_api.incoming import Listing, Submitting, Waiting

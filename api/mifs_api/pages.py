@@ -7,9 +7,9 @@ from flask import Blueprint, redirect, render_template, request, send_from_direc
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Unauthorized
 
-from mifs.errors import InputError
+from mifs.base.errors import InputError
 from mifs.jobs.schema import UNFINISHED
-from mifs.models import MODELS, Model, model_named
+from mifs.models.registry import MODELS, Model, model_named
 from mifs_api.access import KEY_COOKIE, owner, public, refuse_other_origins
 from mifs_api.context import context
 from mifs_api.incoming import Listing

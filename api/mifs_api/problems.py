@@ -5,7 +5,8 @@ import logging
 from flask import Blueprint, Response
 from werkzeug.exceptions import HTTPException
 
-from mifs.errors import InputError
+from mifs.base.errors import InputError
+from mifs.base.wording import spell
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.refusals import QuotaError
 from mifs.jobs.schema import Problem
@@ -22,7 +23,7 @@ def answer_problem(problem: Problem) -> Response:
 
 @blueprint.app_errorhandler(InputError)
 def _bad_input(error: InputError) -> Response:
-    response = answer_problem(Problem.of(error.http_status, str(error)))
+    response = answer_problem(Problem.of(error.http_status, spell(error.message, "http")))
     if isinstance(error, QuotaError):
         response.headers["Retry-After"] = "10"
     return response

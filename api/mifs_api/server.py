@@ -9,9 +9,9 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer
 from waitress.task import ErrorTask
 
-from mifs.errors import SettingsError
+from mifs.base.errors import SettingsError
+from mifs.base.limits import limits, past
 from mifs.jobs.schema import Problem
-from mifs.limits import limits, past
 from mifs_api.problems import PROBLEM_TYPE
 from mifs_api.waiting import MOST_WAITERS
 

@@ -9,9 +9,9 @@ from typing import Any
 import click
 from pydantic.alias_generators import to_snake
 
-from mifs.errors import ParameterError
-from mifs.models import MODELS
-from mifs.scratch import blocks_of, scratch_file
+from mifs.base.errors import ParameterError
+from mifs.base.scratch import blocks_of, scratch_file
+from mifs.models.registry import MODELS
 
 _METAVARS = {"string": "TEXT", "array": "NAME,...", "integer": "N", "number": "X"}
 

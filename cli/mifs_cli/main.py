@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mifs.errors import InputError, ServiceError, SettingsError, printable
+from mifs.base.errors import InputError, ServiceError, SettingsError, printable
 from mifs_cli import keys, remote, run, serving
 
 FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130

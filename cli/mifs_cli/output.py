@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 import click
 
-from mifs.errors import printable
-from mifs.results import Result, format_cell
+from mifs.base.documents import format_cell
+from mifs.base.errors import printable
+from mifs.models.result import Result
 
 Format = Literal["json", "csv"]
 

@@ -8,11 +8,11 @@ from typing import Literal
 import click
 
 import mifs_migrations
-from mifs.errors import SettingsError
+from mifs.base.errors import SettingsError
+from mifs.base.limits import limits
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.service import Service
 from mifs.jobs.settings import Settings
-from mifs.limits import limits
 from mifs_api.app import create_app
 from mifs_api.server import listen
 from mifs_cli.logs import set_up_logging

@@ -22,7 +22,7 @@ def run(
     **flags: Any,
 ) -> None:
     """Run a model on FILE, with no server. With -, read standard input."""
-    from mifs.progress_bar import progress_bar
+    from mifs.base.progress_bar import progress_bar
 
     with table_in(file) as table, progress_bar() as progress:
         result = mifs.run(

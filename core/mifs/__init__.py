@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from mifs.errors import InputError, ServiceError
+from mifs.base.errors import InputError, ServiceError
 from mifs.local import run, select
 
 if TYPE_CHECKING:
-    from mifs.client import Client
+    from mifs.client.client import Client
+    from mifs.entropies import conditional_entropy, entropy, mutual_information
     from mifs.estimator import MIFS
-    from mifs.quantities import conditional_entropy, entropy, mutual_information
 
 __all__ = [
     "MIFS",
@@ -24,9 +24,9 @@ __all__ = [
 ]
 
 _SLOW_TO_IMPORT = {
-    "Client": "mifs.client",
+    "Client": "mifs.client.client",
     "MIFS": "mifs.estimator",
-    **dict.fromkeys(["conditional_entropy", "entropy", "mutual_information"], "mifs.quantities"),
+    **dict.fromkeys(["conditional_entropy", "entropy", "mutual_information"], "mifs.entropies"),
 }
 
 

@@ -10,10 +10,10 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from mifs.compiled import Flags
-from mifs.errors import InputError
+from mifs.base.arrays import Flags
+from mifs.base.errors import InputError
 from mifs.local import select
-from mifs.table.names import name_columns
+from mifs.table.read.names import name_columns
 from mifs.table.schema import FEWEST_ROWS
 
 _MOST_CLASSES_OF_WHOLE_NUMBERS = 20

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, Any, cast
 
-from mifs.errors import ParameterError, quote
-from mifs.models import model_named
-from mifs.results import Result
-from mifs.runtime import Progress, Runtime, usable_cores
-from mifs.selection.result import SelectionResult
+from mifs.base.errors import ParameterError, quote
+from mifs.base.runtime import Progress, Runtime, usable_cores
+from mifs.models.registry import model_named
+from mifs.models.result import Result
+from mifs.models.stepwise.result import SelectionResult
 
 if TYPE_CHECKING:
-    from mifs.table.reader import Source
+    from mifs.table.read.reader import Source
 
 
 def run(

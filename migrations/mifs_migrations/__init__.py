@@ -8,7 +8,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, Engine
 
-from mifs.errors import SettingsError
+from mifs.base.errors import SettingsError
 
 _FOLDER = str(Path(__file__).parent)
 _ONE_AT_A_TIME = {

@@ -1,7 +1,7 @@
 import pytest
 
-from mifs.runtime import Runtime
-from mifs.table.samples import read_samples
+from mifs.base.runtime import Runtime
+from mifs.table.prepare.samples import read_samples
 from mifs.table.schema import TargetParameters
 
 

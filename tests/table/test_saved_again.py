@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mifs
-from mifs.selection.schema import SelectionParameters
-from mifs.table.body import HEAD_BYTES
-from mifs.table.preflight import check_head
+from mifs.models.stepwise.parameters import SelectionParameters
+from mifs.table.read.body import HEAD_BYTES
+from mifs.table.read.preflight import check_head
 from tests.support.data import panel
 from tests.support.saving import WAYS, save
 

@@ -7,15 +7,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
-from mifs.errors import InputError
+from mifs.base.errors import InputError
+from mifs.base.runtime import Runtime
+from mifs.base.scratch import scratch_file
+from mifs.base.wording import spell
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.schema import Problem
 from mifs.jobs.service import Service
 from mifs.jobs.transitions import Claim
 from mifs.jobs.uploads import Draft
-from mifs.models import model_named
-from mifs.runtime import Runtime
-from mifs.scratch import scratch_file
+from mifs.models.registry import model_named
 from mifs_worker.cores import Cores
 from mifs_worker.heartbeat import Heartbeat
 
@@ -48,7 +49,7 @@ class JobRunner:
             try:
                 outcome = partial(transitions.succeed, claim, *self._run(claim, heartbeat, drafts))
             except InputError as error:
-                problem = Problem.of(error.http_status, str(error))
+                problem = Problem.of(error.http_status, spell(error.message, "http"))
                 outcome = partial(transitions.fail, claim, problem)
             except (_Interrupted, *OUTAGES):
                 outcome = partial(transitions.hand_back, claim)

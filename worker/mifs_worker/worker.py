@@ -14,12 +14,12 @@ from uuid import uuid4
 from celery import signals
 from sqlalchemy.exc import IntegrityError
 
+from mifs.base.runtime import usable_cores
 from mifs.jobs.census import report_alive
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.queue import TASK_NAME
 from mifs.jobs.service import Service
-from mifs.models import MODELS
-from mifs.runtime import usable_cores
+from mifs.models.registry import MODELS
 from mifs_worker.attempt import JobRunner
 from mifs_worker.cores import Cores
 

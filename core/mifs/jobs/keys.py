@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Engine, insert, select, update
 
-from mifs.errors import quote
+from mifs.base.errors import quote
 from mifs.jobs.database import Now
 from mifs.jobs.refusals import NotFoundError
 from mifs.jobs.schema import Key

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Engine, Row, delete, func, insert, select, update
 
-from mifs.errors import InputError
+from mifs.base.errors import InputError
 from mifs.jobs.database import Now
 from mifs.jobs.refusals import NotFoundError, QuotaError
 from mifs.jobs.schema import UNFINISHED, Job, Status

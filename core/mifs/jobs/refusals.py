@@ -1,6 +1,6 @@
 """Requests that are well formed, but that the service's state does not allow."""
 
-from mifs.errors import InputError
+from mifs.base.errors import InputError
 
 
 class NotFoundError(InputError):

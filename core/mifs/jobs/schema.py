@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel
 
-from mifs.results import Document
+from mifs.base.documents import Document
 
 ID = "[0-9a-f]{32}"
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]

@@ -8,8 +8,8 @@ from pydantic import Field, FilePath, PositiveFloat, PositiveInt, field_validato
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from mifs.limits import Environment
-from mifs.parameters import AnyCase
+from mifs.base.limits import Environment
+from mifs.base.parameters import AnyCase
 
 
 class Settings(Environment):

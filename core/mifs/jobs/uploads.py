@@ -9,12 +9,12 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Engine, delete, exists, func, insert, select, update
 
+from mifs.base.limits import enforce
 from mifs.jobs.database import OUTAGES, LostWriteError, Now, unsynced
 from mifs.jobs.keys import lock_owner
 from mifs.jobs.refusals import ConflictError, NotFoundError, QuotaError
 from mifs.jobs.schema import UNFINISHED, Dataset
 from mifs.jobs.tables import files, jobs, upload_chunks, uploads
-from mifs.limits import enforce
 
 CHUNK_BYTES = 4 << 20
 _ORPHAN_SECONDS = 600

@@ -5,17 +5,19 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
-from typing import Any
+from typing import Any, Self
 
 import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mifs.errors import listing, printable, quote
-from mifs.results import Result, format_cell
+from mifs.base.documents import format_cell
+from mifs.base.errors import listing, printable, quote
+from mifs.base.parameters import Parameters
+from mifs.table.schema import DataReport
 
 ACCENT, WARNING, MUTED = "#1d63b8", "#c2571a", "#a9b1bc"
 
@@ -77,6 +79,11 @@ class Report:
     answer: Sequence[str]
     sections: Sequence[Section]
 
+    def with_reading(self, data: DataReport, parameters: Parameters, cautions: list[str]) -> Self:
+        """With the section that ends every report: how the table was read."""
+        reading = _reading_section(data, parameters, cautions)
+        return replace(self, sections=[*self.sections, reading])
+
     def figures(self) -> list[Figure]:
         return [chart.figure() for section in self.sections for chart in section.charts]
 
@@ -111,7 +118,7 @@ def bars(
     name_rows(axes, names)
 
 
-def reading_section(result: Result) -> Section:
+def _reading_section(data: DataReport, parameters: Parameters, cautions: list[str]) -> Section:
     def shown(value: object) -> str:
         if isinstance(value, list):
             return listing(value, quoted=False)
@@ -121,7 +128,6 @@ def reading_section(result: Result) -> Section:
         given = {key: value for key, value in facts.items() if value not in (None, [], "")}
         return ", ".join(f"{key} = {shown(value)}" for key, value in given.items())
 
-    data = result.data
     facts = {
         **{
             f"Rows dropped: {why.replace('_', ' ')}": f"{n:,}"
@@ -129,12 +135,10 @@ def reading_section(result: Result) -> Section:
         },
         "Dates": data.date_format or "none",
         "File": listed(data.file.to_dict()),
-        "Parameters": listed(result.parameters.to_dict()),
+        "Parameters": listed(parameters.to_dict()),
     }
     table = [{"What": what, "As read": value} for what, value in facts.items()]
-    return Section(
-        "How the table was read", " ".join([*data.notes(), *result.cautions()]), table=table
-    )
+    return Section("How the table was read", " ".join([*data.notes(), *cautions]), table=table)
 
 
 @contextmanager

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mifs.errors import InputError, listing, quote
-from mifs.parameters import AnyCase, Names, Parameters, fold
-from mifs.results import Document
+from mifs.base.documents import Document
+from mifs.base.errors import InputError, listing, quote
+from mifs.base.parameters import AnyCase, Names, Parameters, fold
 
 TargetKind = Literal["nav", "pnl", "value", "label"]
 DecimalMark = Literal["point", "comma"]

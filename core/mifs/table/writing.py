@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mifs.compiled import Floats
-from mifs.errors import InputError
-from mifs.files import File
-from mifs.formulas import never_a_formula
-from mifs.runtime import batches
-from mifs.table.columns import is_text
-from mifs.table.names import is_unnamed
-from mifs.table.numbers import NumberReader, to_floats
-from mifs.table.observations import Observations
+from mifs.base.arrays import Floats
+from mifs.base.errors import InputError
+from mifs.base.files import File
+from mifs.base.runtime import batches
+from mifs.base.spreadsheet_guard import never_a_formula
+from mifs.table.cells.columns import is_text
+from mifs.table.cells.numbers import NumberReader, to_floats
+from mifs.table.prepare.observations import Observations
+from mifs.table.read.names import is_unnamed
 from mifs.table.schema import DecimalMark
 
 _CELLS_PER_BLOCK = 200_000

@@ -1,0 +1,1 @@
+"""What every part uses: parameters, documents, errors, limits, threads and compiling."""

@@ -1,0 +1,1 @@
+"""The client of a MIFS server, and its transport."""

@@ -1,0 +1,1 @@
+"""Features as numbers: ranks, matrices, purged folds, Gram matrices and forests."""

@@ -1,0 +1,52 @@
+"""A panel in which each value counts by its standing among the symbols of its date."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mifs.base.arrays import Floats, Integers
+from mifs.base.errors import InputError
+from mifs.base.runtime import Runtime
+from mifs.table.prepare.samples import Samples
+from mifs.table.schema import SkipReason
+
+
+def within_dates(samples: Samples, runtime: Runtime) -> Samples:
+    """Replace numbers by their standing in their date, from -50 (lowest) to 50 (highest)."""
+    if not samples.roles.time or samples.timeline.symbol_count == 1:
+        raise InputError(
+            "crossSection needs a panel: dates, and several symbols. Set timeColumn and "
+            "symbolColumn, or leave crossSection out."
+        )
+    dates = samples.timeline.dates
+    samples = samples.drop(np.bincount(dates)[dates] == 1, "alone_on_date")
+    dates = samples.timeline.dates
+
+    def rank(name: str) -> pa.ChunkedArray | None:
+        values = samples.feature(name)
+        standing = _standing(values, dates)
+        if not np.nan_to_num(standing).any():
+            return None
+        if name in samples.categories:
+            return samples.columns[name]
+        by_table_row = np.full(samples.table.rows, np.nan)
+        by_table_row[samples.timeline.rows] = standing
+        return pa.chunked_array([by_table_row])
+
+    names = list(samples.columns)
+    ranked = dict(zip(names, runtime.map("Ranking within dates", rank, names), strict=True))
+    same: dict[str, SkipReason] = {n: "constant_within_date" for n in names if ranked[n] is None}
+    samples = replace(samples, columns=ranked).skip(same)
+    if samples.has_classes:
+        return samples
+    words = f"the standing within its date, from -50 to 50, of {samples.target_in_words}"
+    return replace(samples, target=_standing(samples.target, dates), target_in_words=words)
+
+
+def _standing(values: Floats, dates: Integers) -> Floats:
+    ranks = pd.Series(values).groupby(dates, sort=False).rank().to_numpy()
+    with np.errstate(invalid="ignore"):
+        standing: Floats = 100 * (ranks - 0.5) / np.bincount(dates, ~np.isnan(values))[dates] - 50
+    return standing.round(9)

@@ -1,0 +1,115 @@
+"""How rows move in a permutation run. A move arranges them into the cells of (picks, target)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
+from mifs.base.compiling import kernel
+from mifs.base.indexing import number_values, stable_order, starts_of
+from mifs.inference.parameters import Scheme
+from mifs.inference.ragged_panel import row_mover, target_mover
+from mifs.inference.randomness import Keys, mix, reorder_ring, shuffle
+from mifs.information.counting import Cells
+from mifs.table.prepare.timeline import Timeline
+
+Move = Callable[[Keys], Cells]
+
+
+@dataclass(frozen=True)
+class Mover:
+    """The moves for one target. `joint` numbers each row's joint group of the picks so far."""
+
+    scheme: Scheme
+    timeline: Timeline
+    target: Codes
+    values: Floats
+    """The target before it was grouped."""
+    is_ranked_by_date: bool = False
+
+    def move(self, joint: Integers) -> Move:
+        timeline, cells = self.timeline, Cells.of(joint, self.target)
+        rows = cells.rows[0]
+        if self.scheme != "segments":
+            stride = cells.width if self.scheme == "within" else cells.starts.size - 1
+            starts = cells.starts[0, ::stride].copy()
+            return lambda keys: cells._replace(rows=_shuffle_within(rows, starts, keys))
+        if not timeline.is_ragged:
+            return lambda keys: cells._replace(rows=_move_dates(rows, timeline.symbol_count, keys))
+        move_target = self._move_target
+        return lambda keys: Cells.of(joint, move_target(keys))
+
+    def move_targets(self) -> Callable[[Keys], Integers]:
+        """The first step's move, as the row whose target each row takes, by run and row."""
+        if self.scheme == "segments" and self.timeline.is_ragged:
+            return row_mover(self.timeline, self.target, self.values)
+        no_picks = np.zeros(len(self.target), np.int64)
+        move, places = self.move(no_picks), Cells.of(no_picks, self.target).rows[0]
+
+        def target_rows(keys: Keys) -> Integers:
+            rows = np.empty((len(keys), len(places)), np.int64)
+            for run, moved in enumerate(move(keys).rows):
+                rows[run, moved] = places
+            return rows
+
+        return target_rows
+
+    def move_within_groups(self, joint: Integers) -> Move:
+        """The segments move, but each row stays with its symbol and its joint group."""
+        timeline, cells = self.timeline, Cells.of(joint, self.target)
+        strata = number_values(joint * timeline.symbol_count + timeline.symbols)
+        places = np.argsort(cells.rows[0])[stable_order(strata)]
+        layout = _Strata(*map(as_rows, [strata, starts_of(strata), places, timeline.date_starts]))
+        return lambda keys: cells._replace(rows=_move_dates_within(layout, keys))
+
+    @cached_property
+    def _move_target(self) -> Callable[[Keys], Codes]:
+        return target_mover(self.timeline, self.target, self.values, self.is_ranked_by_date)
+
+
+class _Strata(NamedTuple):
+    of_row: Rows
+    starts: Rows
+    places: Rows
+    """By stratum and then by date: where each row stands among the cells."""
+    date_starts: Rows
+
+
+@kernel
+def _shuffle_within(rows: Rows, group_starts: Rows, keys: Keys) -> Rows:
+    moved = np.empty((len(keys), len(rows)), np.uint32)
+    for run, key in enumerate(keys):
+        for place in range(len(rows)):
+            moved[run, place] = rows[place]
+        for group in range(len(group_starts) - 1):
+            shuffle(moved[run, group_starts[group] : group_starts[group + 1]], mix(key, group))
+    return moved
+
+
+@kernel
+def _move_dates(rows: Rows, symbols: int, keys: Keys) -> Rows:
+    """Every symbol has every date, so a date is a block of rows, and the blocks move."""
+    moved = np.empty((len(keys), len(rows)), np.uint32)
+    for run, key in enumerate(keys):
+        reorder_ring(rows, moved[run], symbols, key)
+    return moved
+
+
+@kernel
+def _move_dates_within(strata: _Strata, keys: Keys) -> Rows:
+    """Each stratum's k-th row takes the features of its k-th row in the new order of the dates."""
+    moved = np.empty((len(keys), len(strata.of_row)), np.uint32)
+    in_order = np.arange(len(strata.date_starts) - 1).astype(np.uint32)
+    dates = np.empty_like(in_order)
+    for run, key in enumerate(keys):
+        reorder_ring(in_order, dates, 1, key)
+        free = strata.starts.copy()
+        for date in dates:
+            for row in range(strata.date_starts[date], strata.date_starts[date + 1]):
+                stratum = strata.of_row[row]
+                moved[run, strata.places[free[stratum]]] = row
+                free[stratum] += 1
+    return moved

@@ -1,0 +1,1 @@
+"""Values into groups, groups into bits, and bits into mutual information."""

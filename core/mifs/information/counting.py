@@ -1,0 +1,304 @@
+"""The gain I(X; Y | S) of every candidate X in every run, from counts of joint groups.
+
+Each row holds one bit for each group of each feature: is the row in that group? Adding up the
+rows of one cell of (S, Y) then counts 512 such groups at once. A permutation moves no features: it
+only changes which rows are in a cell.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mifs.base.arrays import Codes, Floats, Integers, Rows
+from mifs.base.compiling import inner_kernel, kernel
+from mifs.base.ordering import GAIN_TOLERANCE
+from mifs.base.runtime import Runtime
+from mifs.information.lanes import WORDS_PER_ROW, Lanes, add_digits, add_lanes, load_lanes, no_lanes
+
+Bits = NDArray[np.unsignedinteger]
+
+_MOST_LANES = 512
+_LANES_OF_A_NARROW_TILE = 128  # A quarter of the memory to read, for tables that need no more.
+_ROWS_PER_TALLY = 248  # Whole eights, and few enough for eight binary digits.
+_ROWS_PER_PACK = 512
+_COUNTS_PER_PASS = 4
+
+
+class Cells(NamedTuple):
+    """For one run or several: the rows, sorted into the cells of (S, Y)."""
+
+    rows: Rows
+    starts: Rows
+    """Cell c holds rows[r, starts[r, c] : starts[r, c + 1]]. Or all share starts[0]."""
+    width: int
+    """Joint group s of S and target group y make cell s · width + y."""
+
+    @classmethod
+    def of(cls, joint: Integers, targets: Codes | Integers) -> "Cells":
+        """`targets` is the target of one run, or has a row for each run."""
+        width = int(targets.max()) + 1
+        return cls(*_sort_into_cells(joint, targets.reshape(-1, len(joint)), width), width)
+
+
+class _Tile(NamedTuple):
+    """Features that share one row of lanes. Those with the most groups come first."""
+
+    bits: Bits
+    widths: Integers
+    """widths[g] features have a lane for group g. A last group needs none: it is what is left."""
+    features: Integers
+
+
+@dataclass(frozen=True)
+class PackedFeatures:
+    tiles: list[_Tile]
+    places: Integers
+    """Where each feature stands in the tiles' order."""
+
+    def gains(self, cells: Cells) -> Floats:
+        """By run and feature."""
+        by_tile = [_tile_gains(tile.bits, tile.widths, cells, self.k_ln_k) for tile in self.tiles]
+        return np.concatenate(by_tile, axis=1).take(self.places, axis=1)
+
+    def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
+        gains: Floats = self.gains(Cells.of(joint, target))[0]
+        return gains
+
+    def counts(self, groups: Codes) -> Rows:
+        """The rows in each of these groups, by group, feature and the feature's own group."""
+        cells = Cells.of(np.zeros(len(groups), np.int64), groups)
+        most_groups = len(self.tiles[0].widths) + 1
+        counts = np.zeros((cells.width, len(self.places), most_groups), np.uint32)
+        for tile in self.tiles:
+            _tile_counts(tile.bits, tile.widths, tile.features, cells, counts)
+        return counts
+
+    @cached_property
+    def lanes(self) -> int:
+        return sum(int(tile.widths.sum()) for tile in self.tiles)
+
+    @cached_property
+    def k_ln_k(self) -> Floats:
+        rows = len(self.tiles[0].bits)
+        k = np.arange(rows + 1, dtype=np.float64)
+        table: Floats = k * np.log(np.maximum(k, 1)) / rows
+        return table
+
+
+def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeatures:
+    """Pack a (features, rows) array of group numbers."""
+    lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)
+    order = waiting = np.argsort(-lanes, kind="stable")
+    features_by_tile = []
+    while len(waiting):
+        fitting = np.searchsorted(np.cumsum(lanes[waiting]), _MOST_LANES, side="right")
+        features_by_tile.append(waiting[:fitting])
+        waiting = waiting[fitting:]
+
+    def pack_tile(features: Integers) -> _Tile:
+        widths = (lanes[features] > np.arange(lanes[features[0]])[:, None]).sum(axis=1)
+        word = np.uint16 if widths.sum() <= _LANES_OF_A_NARROW_TILE else np.uint64
+        bits = _aligned_rows(codes.shape[1], np.dtype(word))
+        _pack(codes, features, widths, bits.view(np.uint8))
+        return _Tile(bits, widths, features)
+
+    tiles = (runtime or Runtime()).map("Packing", pack_tile, features_by_tile)
+    return PackedFeatures(tiles, np.argsort(order))
+
+
+def _aligned_rows(rows: int, word: np.dtype[np.unsignedinteger]) -> Bits:
+    """Room for rows of lanes, none of which lies in two cache lines."""
+    size = WORDS_PER_ROW * word.itemsize
+    space = np.empty((rows + 1) * size, np.uint8)
+    start = -space.ctypes.data % size
+    return space[start : start + rows * size].view(word).reshape(rows, WORDS_PER_ROW)
+
+
+@kernel
+def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> None:
+    # Bytes are built along the rows, where the loop is a vector one, and then transposed.
+    size = bits.shape[1]
+    block = np.empty((size, _ROWS_PER_PACK), np.uint8)
+    for start in range(0, len(bits), _ROWS_PER_PACK):
+        block[:] = 0
+        lane = 0
+        for group, width in enumerate(widths):
+            for feature in features[:width]:
+                column = codes[feature, start : start + _ROWS_PER_PACK]
+                lane_bytes, bit = block[lane % size], np.uint8(1 << (lane // size))
+                for row in range(len(column)):
+                    lane_bytes[row] |= bit * (column[row] == np.uint8(group))
+                lane += 1
+        packed = bits[start : start + _ROWS_PER_PACK]
+        for row in range(len(packed)):
+            for byte in range(size):
+                packed[row, byte] = block[byte, row]
+
+
+@kernel
+def _sort_into_cells(joint: Integers, targets: Codes | Integers, width: int) -> tuple[Rows, Rows]:
+    rows = np.empty(targets.shape, np.uint32)
+    starts = np.zeros((len(targets), (joint.max() + 1) * width + 1), np.uint32)
+    for run, target in enumerate(targets):
+        ends = starts[run]
+        for row in range(len(target)):
+            ends[np.uint64(joint[row] * width + target[row])] += 1
+        for cell in range(1, len(ends)):
+            ends[cell] += ends[cell - 1]
+        # Each cell fills from its end, which leaves its start behind.
+        for row in range(len(target) - 1, -1, -1):
+            place = np.uint64(joint[row] * width + target[row])
+            ends[place] -= 1
+            rows[run, ends[place]] = row
+    return rows, starts
+
+
+@kernel
+def _tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> Floats:
+    """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) − Σ f(n[s,x]) − Σ f(n[s,y]) + Σ f(n[s])."""
+    features, lanes = widths[0], widths.sum()
+    slots = lanes + features
+    counts = np.zeros((_COUNTS_PER_PASS, slots + _MOST_LANES // 8), np.uint32)
+    signs = np.zeros(_COUNTS_PER_PASS)
+    in_group = np.zeros(slots, np.uint32)
+    terms = np.empty(slots)
+    gains = np.zeros((len(cells.rows), features))
+    for run in range(len(cells.rows)):
+        rows, starts, gain = cells.rows[run], cells.starts[run % len(cells.starts)], gains[run]
+        terms[:] = 0
+        margins, waiting = 0.0, 0
+        for first_cell in range(0, len(starts) - 1, cells.width):
+            group_size = np.int64(starts[first_cell + cells.width] - starts[first_cell])
+            is_mixed = False  # Where the target has one value, no feature can add anything.
+            for cell in range(first_cell, first_cell + cells.width):
+                members = rows[starts[cell] : starts[cell + 1]]
+                if 0 < len(members) < group_size:
+                    is_mixed, in_cell = True, counts[waiting]
+                    _count_lanes(bits, members, lanes, in_cell)
+                    _count_last_groups(len(members), widths, lanes, in_cell)
+                    for slot in range(slots):
+                        in_group[slot] += in_cell[slot]
+                    if len(members) > 1:  # f(0) = f(1) = 0
+                        waiting = _queue(1.0, waiting, counts, signs, k_ln_k, terms)
+                        margins -= k_ln_k[len(members)]
+            if is_mixed:
+                for slot in range(slots):
+                    counts[waiting, slot], in_group[slot] = in_group[slot], 0
+                waiting = _queue(-1.0, waiting, counts, signs, k_ln_k, terms)
+                margins += k_ln_k[group_size]
+        while waiting:
+            waiting = _queue(0.0, waiting, counts, signs, k_ln_k, terms)
+
+        lane = 0
+        for width in widths:
+            for feature in range(width):
+                gain[feature] += terms[lane + feature]
+            lane += width
+        for feature in range(features):
+            total = gain[feature] + terms[lanes + feature] + margins
+            gain[feature] = total if total > GAIN_TOLERANCE else 0.0
+    return gains
+
+
+@kernel
+def _tile_counts(
+    bits: Bits, widths: Integers, features: Integers, cells: Cells, counts: Rows
+) -> None:
+    lanes, rows, starts = widths.sum(), cells.rows[0], cells.starts[0]
+    in_cell = np.empty(lanes + len(features) + _MOST_LANES // 8, np.uint32)
+    for cell in range(len(counts)):
+        members = rows[starts[cell] : starts[cell + 1]]
+        _count_lanes(bits, members, lanes, in_cell)
+        _count_last_groups(len(members), widths, lanes, in_cell)
+        lane = 0
+        for group, width in enumerate(widths):
+            for place in range(width):
+                counts[cell, features[place], group] = in_cell[lane + place]
+                # The next group is the last, unless a lane for it follows.
+                counts[cell, features[place], group + 1] = in_cell[lanes + place]
+            lane += width
+
+
+@inner_kernel
+def _count_lanes(bits: Bits, members: Rows, lanes: int, counts: Rows) -> None:
+    """counts[lane] = how many of the members have that lane set.
+
+    The counts are kept in binary, one digit of all lanes in each variable. A tree of carry-save
+    adders takes in eight rows for about the cost of loading them.
+    """
+    for lane in range(lanes):
+        counts[lane] = 0
+    zero, row_bytes = no_lanes(bits), WORDS_PER_ROW * bits.itemsize
+    for start in range(0, len(members), _ROWS_PER_TALLY):
+        rows = members[start : start + _ROWS_PER_TALLY]
+        d1 = d2 = d4 = d8 = d16 = d32 = d64 = d128 = zero
+        done = 0
+        while done < len(rows):
+            if done + 8 <= len(rows):
+                d1, d2, carry_a = _add_four_rows(d1, d2, bits, rows, done)
+                d1, d2, carry_b = _add_four_rows(d1, d2, bits, rows, done + 4)
+                done += 8
+            else:
+                d1, carry_a = add_lanes(d1, load_lanes(bits, rows[done]), zero)
+                d2, carry_a = add_lanes(d2, carry_a, zero)
+                carry_b = zero
+                done += 1
+            d4, carry = add_lanes(carry_a, carry_b, d4)
+            d8, carry = add_lanes(d8, carry, zero)
+            d16, carry = add_lanes(d16, carry, zero)
+            d32, carry = add_lanes(d32, carry, zero)
+            d64, carry = add_lanes(d64, carry, zero)
+            d128, carry = add_lanes(d128, carry, zero)
+        for bit in range((lanes + row_bytes - 1) // row_bytes):
+            add_digits(counts, (d1, d2, d4, d8, d16, d32, d64, d128), bit)
+
+
+@inner_kernel
+def _add_four_rows(
+    ones: Lanes, twos: Lanes, bits: Bits, rows: Rows, start: int
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The new ones and twos, and the carry into the fours."""
+    at = np.uint64(start)
+    a = load_lanes(bits, rows[at])
+    b = load_lanes(bits, rows[at + np.uint64(1)])
+    c = load_lanes(bits, rows[at + np.uint64(2)])
+    d = load_lanes(bits, rows[at + np.uint64(3)])
+    ones, carry_a = add_lanes(a, b, ones)
+    ones, carry_b = add_lanes(c, d, ones)
+    twos, carry = add_lanes(carry_a, carry_b, twos)
+    return ones, twos, carry
+
+
+@inner_kernel
+def _count_last_groups(size: int, widths: Integers, lanes: int, counts: Rows) -> None:
+    """After the lanes' counts, put each feature's count of the rows in none of its lanes."""
+    last = counts[lanes : lanes + widths[0]]
+    for feature in range(len(last)):
+        last[feature] = size
+    start = 0
+    for width in widths:
+        counted = counts[start : start + width]
+        for feature in range(width):
+            last[feature] -= counted[feature]
+        start += width
+
+
+@inner_kernel
+def _queue(
+    sign: float, waiting: int, counts: Rows, signs: Floats, k_ln_k: Floats, terms: Floats
+) -> int:
+    """Have sign · f(counts[waiting]) added to the terms, and return how many now wait for that.
+
+    One pass over four rows of counts costs a third less than four passes.
+    """
+    signs[waiting] = sign
+    if waiting < _COUNTS_PER_PASS - 1:
+        return waiting + 1
+    a, b, c, d = signs[0], signs[1], signs[2], signs[3]
+    for slot in range(len(terms)):
+        first = a * k_ln_k[counts[0, slot]] + b * k_ln_k[counts[1, slot]]
+        terms[slot] += first + (c * k_ln_k[counts[2, slot]] + d * k_ln_k[counts[3, slot]])
+    return 0

@@ -1,0 +1,204 @@
+"""Each filter's score, and the statistic that its test computes in every run."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
+
+from mifs.base.arrays import Codes, Floats, Integers
+from mifs.base.errors import InputError, quote
+from mifs.base.runtime import Runtime, batches
+from mifs.fitting.algebra import products
+from mifs.fitting.matrix import as_matrix, centred, ranked, target_numbers
+from mifs.inference.permutation_test import Statistic
+from mifs.inference.trending import is_trending, recent_standing
+from mifs.information.counting import PackedFeatures
+from mifs.information.features import group_features
+from mifs.information.grouping import Grouping
+from mifs.models.classic.parameters import FilterParameters
+from mifs.table.prepare.samples import Samples
+from mifs.table.schema import FEWEST_ROWS
+
+Score = Callable[[Floats, Floats], Floats]
+"""From features without gaps, and the target, to a figure for each feature."""
+
+_VALUES_PER_CALL = 100_000
+_ROUNDING = 1e-12
+
+
+class Measured(NamedTuple):
+    in_words: str
+    scores: Floats
+    statistic: Statistic
+    correlations: Floats | None = None
+
+
+def measure_groups(
+    samples: Samples, groups: Codes, given: FilterParameters, mind_trends: bool, runtime: Runtime
+) -> tuple[Measured, Samples]:
+    grouping = Grouping.of_features(given)
+    candidates, samples = group_features(samples, groups, grouping, mind_trends, runtime)
+    score, words = {
+        "mutual_information": (_information, "mutual information in nats, counted on groups"),
+        "chi_square": (_chi_square, "χ² of the table of groups"),
+    }[given.method]
+
+    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+        targets = list(groups[target_rows])
+        return np.array(runtime.map("Testing", partial(score, candidates.tested), targets))
+
+    return Measured(words, score(candidates.scored, groups), statistic), samples
+
+
+def _information(features: PackedFeatures, target: Codes) -> Floats:
+    return features.observed_gains(np.zeros(len(target), np.int64), target)
+
+
+def _chi_square(features: PackedFeatures, target: Codes) -> Floats:
+    counts = features.counts(target).astype(np.float64)
+    expected = counts.sum(axis=0) * counts.sum(axis=2, keepdims=True) / len(target)
+    scores: Floats = ((counts - expected) ** 2 / np.maximum(expected, _ROUNDING)).sum(axis=(0, 2))
+    return scores
+
+
+def measure_numbers(
+    samples: Samples, groups: Codes, given: FilterParameters, mind_trends: bool, runtime: Runtime
+) -> tuple[Measured, Samples]:
+    matrix, samples = as_matrix(samples, takes_categories=False, runtime=runtime)
+    values = matrix.values
+
+    def as_tested() -> Floats:
+        """Overwrites the values, to save a copy of the table. So the scores come first."""
+        if mind_trends:
+            _replace_trends(values, samples, runtime)
+        return values
+
+    if given.method == "class_distance":
+        scores = _class_distances(values, groups)(np.arange(len(groups))[None], runtime)[0]
+        words = "the variance between the target's groups over that within them"
+        return Measured(words, scores, _class_distances(as_tested(), groups)), samples
+
+    target = target_numbers(samples)
+    if given.method == "mutual_information_knn":
+        knn = partial(_neighbors_information, samples.has_classes, given.neighbors, given.seed)
+        words = "mutual information in nats, estimated from nearest neighbours"
+        scores = _on_common_rows(knn, values, target, runtime)
+        return Measured(words, scores, _run_by_run(knn, as_tested(), target)), samples
+
+    if samples.has_classes and target.max() > 1:
+        raise InputError(
+            f"The classes in {quote(samples.roles.target)} have no order, so nothing correlates "
+            "with them. Set method=class_distance or, if they are ordered, targetKind=value."
+        )
+    correlate = {"pearson": _pearson, "spearman": _spearman, "kendall": _kendall}[given.method]
+    correlations = _on_common_rows(correlate, values, target, runtime)
+    if given.method == "kendall":
+        statistic = _run_by_run(lambda x, y: _kendall(x, y) ** 2, as_tested(), target)
+    elif given.method == "spearman":
+        statistic = _studentised(ranked(as_tested(), runtime), ranked(target[None], runtime)[0])
+    else:
+        statistic = _studentised(as_tested(), target)
+    words = f"the square of {given.method.title()}'s correlation{samples.about_signs}"
+    return Measured(words, correlations**2, statistic, correlations), samples
+
+
+def _replace_trends(values: Floats, samples: Samples, runtime: Runtime) -> None:
+    """A feature that trends is tested by its standing in the recent past."""
+
+    def replace(feature: int) -> None:
+        if is_trending(values[feature], samples.timeline):
+            standing = recent_standing(values[feature], samples.timeline, unless_levels=2)
+            values[feature] = values[feature] if standing is None else standing
+
+    runtime.map_columns("Looking for trends", replace, *values.shape)
+
+
+def _on_common_rows(score: Score, values: Floats, target: Floats, runtime: Runtime) -> Floats:
+    """Score each feature on the rows that it has. Where they are too few to tell, it gets 0."""
+    has_gaps, scores = np.isnan(values).any(axis=1), np.zeros(len(values))
+    whole = np.flatnonzero(~has_gaps)
+    parts = [whole[part] for part in batches(len(whole), _VALUES_PER_CALL // len(target))]
+
+    def score_part(features: Integers) -> None:
+        rows = ~np.isnan(values[features[0]])
+        if rows.sum() >= FEWEST_ROWS and np.ptp(target[rows]):
+            features = features[np.ptp(values[features].compress(rows, 1), axis=1) > 0]
+            if len(features):
+                scores[features] = score(values[features].compress(rows, 1), target[rows])
+
+    runtime.map("Scoring", score_part, [*parts, *np.argwhere(has_gaps)])
+    return scores
+
+
+def _pearson(values: Floats, target: Floats) -> Floats:
+    return np.asarray(stats.pearsonr(values, target, axis=1).statistic)
+
+
+def _spearman(values: Floats, target: Floats) -> Floats:
+    return _pearson(ranked(values, Runtime()), ranked(target[None], Runtime())[0])
+
+
+def _kendall(values: Floats, target: Floats) -> Floats:
+    return np.array([stats.kendalltau(x, target, method="asymptotic").statistic for x in values])
+
+
+def _neighbors_information(
+    has_classes: bool, neighbors: int, seed: int, values: Floats, target: Floats
+) -> Floats:
+    if len(target) <= (len(np.unique(target)) if has_classes else neighbors):
+        return np.zeros(len(values))
+    estimate = mutual_info_classif if has_classes else mutual_info_regression
+    return np.asarray(estimate(values.T, target, n_neighbors=neighbors, random_state=seed % 2**32))
+
+
+def _run_by_run(score: Score, values: Floats, target: Floats) -> Statistic:
+    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+        runs = batches(len(target_rows), 1)
+        return np.array(
+            [
+                _on_common_rows(score, values, target[rows], runtime.part(run, len(runs)))
+                for run, rows in zip(runs, target_rows, strict=True)
+            ]
+        )
+
+    return statistic
+
+
+def _studentised(values: Floats, target: Floats) -> Statistic:
+    """(Σ x·y)² / Σ (x·y)². A plain correlation would pass a feature that only shares volatility.
+
+    The divisor is at least what independence gives, or rare events would score by not meeting.
+    """
+    deviations, target = centred(values), target - target.mean()
+    squares = deviations**2
+    if_independent = squares.sum(axis=1, keepdims=True) * target.var() + np.finfo(float).tiny
+
+    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+        targets = target[target_rows]
+        sums = products(deviations, targets, "Testing", runtime)
+        spreads = products(squares, targets**2, "Testing", runtime)
+        return np.transpose(sums**2 / np.maximum(spreads, if_independent))
+
+    return statistic
+
+
+def _class_distances(values: Floats, groups: Codes) -> Statistic:
+    deviations, is_present = centred(values), ~np.isnan(values)
+    total = np.einsum("ij,ij->i", deviations, deviations)[:, None] + np.finfo(float).tiny
+    present = is_present[:1] if is_present.all() else is_present
+    weights = present.astype(np.float64)
+    # With a row or so in each group there is no spread within them, whatever the feature.
+    can_tell = is_present.sum(axis=1, keepdims=True) >= max(FEWEST_ROWS, int(groups.max()) + 2)
+
+    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+        targets, between = groups[target_rows], np.zeros((len(values), len(target_rows)))
+        for group in range(int(groups.max()) + 1):
+            members = (targets == group).astype(np.float64)
+            sizes = np.maximum(products(weights, members, "Testing", runtime), 1)
+            between += products(deviations, members, "Testing", runtime) ** 2 / sizes
+        return np.transpose(can_tell * between / np.maximum(total - between, _ROUNDING * total))
+
+    return statistic

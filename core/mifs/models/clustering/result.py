@@ -1,0 +1,155 @@
+"""The results of the clusters and clustered-importance models."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from mifs.base.documents import Document, NullableFloat
+from mifs.base.errors import listing
+from mifs.models.clustering.parameters import ClustersParameters, ImportanceParameters
+from mifs.models.result import Result
+from mifs.table.schema import DataReport
+
+FileName = Literal["dependence.csv", "residuals.csv"]
+
+_LOOSE = 0.15
+
+
+class Cluster(Document):
+    features: list[str]
+    """The most typical first."""
+    silhouettes: list[float]
+    """For each feature, from -1 to 1: how much nearer it is to this cluster than to the next."""
+    mean_silhouette: float
+    cohesion: NullableFloat
+    """The mean size of the dependence between two of its features. Null for a single one."""
+
+    @property
+    def is_loose(self) -> bool:
+        return self.cohesion is not None and self.cohesion < _LOOSE
+
+
+class Residual(Document):
+    feature: str
+    regressors: Literal["features", "combinations"]
+    """Of the earlier clusters: all their features, or one combination of each."""
+    explained: float
+    """The share of its variance that was taken out."""
+
+
+class Tree(Document):
+    leaves: list[str]
+    merges: list[list[float]]
+    """As scipy's linkage: two nodes, their distance, and the number of features below."""
+
+
+class ClustersResult(Result):
+    clusters: list[Cluster]
+    """The most distinct first."""
+    quality: NullableFloat
+    """The mean of all silhouettes over their standard deviation."""
+    residuals: list[Residual]
+    files: list[FileName]
+    tree: Tree
+    heat_map: list[list[float]]
+    """The dependence, in the order of the clusters. Past 150 features, the means of blocks."""
+    data: DataReport
+    parameters: ClustersParameters
+    """As resolved. Sending them again repeats the run."""
+
+    report_module = "mifs.models.clustering.clusters_report"
+
+    @property
+    def file_names(self) -> list[str]:
+        return list(self.files)
+
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        if brief:
+            return [
+                _brief(number, cluster, Silhouette=cluster.mean_silhouette)
+                for number, cluster in enumerate(self.clusters, start=1)
+            ]
+        return [
+            {"Cluster": number, "Feature": name, "Silhouette": silhouette}
+            for number, cluster in enumerate(self.clusters, start=1)
+            for name, silhouette in zip(cluster.features, cluster.silhouettes, strict=True)
+        ]
+
+    def findings(self) -> list[str]:
+        replaced = listing([residual.feature for residual in self.residuals], 5)
+        return _about_loose(self.clusters) + (
+            [
+                f"Under criticalThreshold, and so replaced in the file residuals.csv: {replaced}.",
+                "Residuals know the future, so p-values on those of trending features are too low.",
+            ]
+            if self.residuals
+            else []
+        )
+
+
+class ImportantCluster(Cluster):
+    feature_mdi: list[float]
+    """Each feature's part of `Mdi`."""
+    mdi: float
+    """Its share of the forests' decrease in impurity, on the rows that they learned from."""
+    mdi_error: float
+    """The standard error, over the trees."""
+    mda: float
+    """The out-of-sample score that is lost when its columns are shuffled together."""
+    mda_error: float
+    """The standard error, over the folds."""
+
+    @property
+    def is_clear(self) -> bool:
+        return self.mda > 2 * self.mda_error
+
+    @property
+    def leaders(self) -> list[str]:
+        """The features with at least half of the top one's MDI."""
+        shares = sorted(zip(self.feature_mdi, self.features, strict=True), reverse=True)
+        return [name for share, name in shares if share >= shares[0][0] / 2]
+
+
+class ImportanceResult(Result):
+    clusters: list[ImportantCluster]
+    """By falling MDA."""
+    score: float
+    """The share of the target's variance that the forests explain out of sample."""
+    data: DataReport
+    parameters: ImportanceParameters
+    """As resolved. Sending them again repeats the run."""
+
+    report_module = "mifs.models.clustering.importance_report"
+
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        return [
+            _brief(n, c, Mda=c.mda, MdaError=c.mda_error, Mdi=c.mdi, MdiError=c.mdi_error)
+            | ({} if brief else {"Features": ", ".join(c.features)})
+            for n, c in enumerate(self.clusters, start=1)
+        ]
+
+    def findings(self) -> list[str]:
+        verdict = f"Out of sample, the forests explain {self.score:.1%} of the target's variance."
+        if self.score <= 0:
+            verdict = (
+                "Out of sample, the forests do no better than the target's mean "
+                f"(score {self.score:.3f}), so these importances may be noise."
+            )
+        leads = [
+            f"Within cluster {number}, the highest MDI is that of {listing(cluster.leaders, 5)}."
+            for number, cluster in enumerate(self.clusters, start=1)
+            if cluster.is_loose and cluster.is_clear and self.score > 0
+        ]
+        return [verdict, *_about_loose(self.clusters), *leads]
+
+
+def _brief(number: int, cluster: Cluster, **figures: float) -> dict[str, Any]:
+    names = listing(cluster.features, 6, quoted=False)
+    return {"Cluster": number, **figures, "Cohesion": cluster.cohesion, "Features": names}
+
+
+def _about_loose(clusters: Sequence[Cluster]) -> list[str]:
+    loose = [str(number) for number, cluster in enumerate(clusters, start=1) if cluster.is_loose]
+    if not loose:
+        return []
+    which = f"cluster{'s' * (len(loose) > 1)} {listing(loose, quoted=False)}"
+    return [f"On average the features in {which} hardly resemble each other."]

@@ -1,0 +1,98 @@
+"""The models by name. The API, the worker and the command line know them only from here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mifs.base.errors import ParameterError, quote
+from mifs.base.runtime import Runtime
+from mifs.models.classic.parameters import EmbeddedParameters, FilterParameters, WrapperParameters
+from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
+from mifs.models.clustering.parameters import ClustersParameters, ImportanceParameters
+from mifs.models.clustering.result import ClustersResult, ImportanceResult
+from mifs.models.result import Result
+from mifs.models.stepwise.parameters import SelectionParameters
+from mifs.models.stepwise.result import SelectionResult
+from mifs.table.schema import TableParameters, TargetParameters
+
+if TYPE_CHECKING:
+    from mifs.table.read.reader import Source
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    summary: str
+    parameters: type[TableParameters]
+    result: type[Result]
+    module: str
+    """Holds `run`, and `warm_up_tables` if it has kernels of its own. It is slow to import."""
+
+    def run(self, table: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
+        """Read the table, prepare it as the parameters say, and run the model on that."""
+        prepare = import_module("mifs.table.prepare.samples")
+        has_target = isinstance(parameters, TargetParameters)
+        read = prepare.read_samples if has_target else prepare.read_observations
+        prepared = read(table, parameters, runtime)
+        result: Result = import_module(self.module).run(prepared, parameters, runtime)
+        return result
+
+    def warm_up(self) -> None:
+        """Import the model, and compile its kernels or load them from the disk cache."""
+        for table, given in getattr(import_module(self.module), "warm_up_tables", list)():
+            self.run(table, self.parameters.parse(given), Runtime())
+
+
+MODELS = {
+    model.name: model
+    for model in [
+        Model(
+            name="mifs",
+            summary="Select features by joint mutual information, and test each step",
+            parameters=SelectionParameters,
+            result=SelectionResult,
+            module="mifs.models.stepwise.run",
+        ),
+        Model(
+            name="clusters",
+            summary="Find the features that resemble each other; needs no target",
+            parameters=ClustersParameters,
+            result=ClustersResult,
+            module="mifs.models.clustering.clusters",
+        ),
+        Model(
+            name="clustered-importance",
+            summary="Measure what each cluster of features adds to a random forest",
+            parameters=ImportanceParameters,
+            result=ImportanceResult,
+            module="mifs.models.clustering.importance",
+        ),
+        Model(
+            name="filter",
+            summary="Score each feature alone against the target, and test it",
+            parameters=FilterParameters,
+            result=FilterResult,
+            module="mifs.models.classic.filter",
+        ),
+        Model(
+            name="wrapper",
+            summary="Search for the subset of features with which a model predicts best",
+            parameters=WrapperParameters,
+            result=WrapperResult,
+            module="mifs.models.classic.wrapper",
+        ),
+        Model(
+            name="embedded",
+            summary="Rank the features by their weight in a lasso, a ridge, a tree or a forest",
+            parameters=EmbeddedParameters,
+            result=EmbeddedResult,
+            module="mifs.models.classic.embedded",
+        ),
+    ]
+}
+
+
+def model_named(name: str) -> Model:
+    if name.lower() not in MODELS:
+        raise ParameterError(f"Unknown model {quote(name)}. The models are: {', '.join(MODELS)}.")
+    return MODELS[name.lower()]

@@ -1,0 +1,94 @@
+"""The base of every model's result."""
+
+import csv
+import io
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import PrivateAttr
+
+from mifs.base.documents import Document
+from mifs.base.errors import InputError, quote
+from mifs.base.files import File, say_files
+from mifs.base.spreadsheet_guard import never_a_formula
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+    import pandas as pd
+
+    from mifs.report.page import Report
+    from mifs.table.schema import DataReport, TableParameters
+
+
+class Result(Document):
+    report_module: ClassVar[str]
+    """Holds `report(result)`. It is imported on first use, since matplotlib loads slowly."""
+
+    if TYPE_CHECKING:  # Each result declares them, so that they come after the answer in the JSON.
+        data: DataReport
+        parameters: TableParameters
+
+    _files: Mapping[str, File] = PrivateAttr({})
+
+    def __eq__(self, other: object) -> bool:
+        """Where their files are kept makes no difference."""
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    @property
+    def file_names(self) -> list[str]:
+        """The tables that the model made, which are too large to be part of the result."""
+        return []
+
+    def with_files(self, files: Mapping[str, File]) -> Self:
+        self._files = files
+        return self
+
+    def file(self, name: str) -> File:
+        if name not in self._files:
+            raise InputError(f"There is no file {quote(name)}. {say_files(list(self._files))}")
+        return self._files[name]
+
+    @abstractmethod
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        """The main table of the result. `brief` fits a terminal."""
+
+    @abstractmethod
+    def findings(self) -> list[str]:
+        """Sentences to read beside the main table."""
+
+    def notes(self) -> list[str]:
+        """The findings, and how the table was read."""
+        return [*self.findings(), *self.cautions(), *self.data.notes()]
+
+    def cautions(self) -> list[str]:
+        return self.parameters.cautions(has_dates=bool(self.data.first_date))
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows())
+
+    def to_csv(self) -> str:
+        rows = self.rows()
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(rows[0] if rows else ["Feature", "Score"])
+        writer.writerows(map(never_a_formula, row.values()) for row in rows)
+        return text.getvalue()
+
+    def to_html(self) -> str:
+        """The report, as one page that needs no other file."""
+        return self._report().html(whole_page=True)
+
+    def plot(self) -> list["matplotlib.figure.Figure"]:
+        """The report's figures."""
+        return self._report().figures()
+
+    def _repr_html_(self) -> str:
+        return self._report().html(whole_page=False)
+
+    def _report(self) -> "Report":
+        report: Report = import_module(self.report_module).report(self)
+        return report.with_reading(self.data, self.parameters, self.cautions())

@@ -1,0 +1,1 @@
+"""The mifs model: a forward search by joint mutual information, with a test at each step."""

@@ -1,0 +1,77 @@
+"""Select on the earlier rows, and see how the picks do on the later ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mifs.base.arrays import Codes, Flags, Floats
+from mifs.base.errors import InputError
+from mifs.base.indexing import places_within
+from mifs.information.entropy import gains_by_row
+from mifs.information.features import Candidates
+from mifs.information.grouping import assign_groups
+from mifs.models.stepwise.result import Period
+from mifs.table.prepare.samples import Samples
+from mifs.table.schema import FEWEST_ROWS
+
+_UNSEEN = 255
+
+
+@dataclass(frozen=True)
+class Holdout:
+    all_samples: Samples
+    is_earlier: Flags
+    is_later: Flags
+    """Rows that are neither are the gap."""
+
+    @classmethod
+    def of(cls, samples: Samples, share: float, gap: int) -> "Holdout":
+        """Split between two dates. Each symbol's last `gap` rows before it look past it."""
+        timeline = samples.timeline
+        first_later_row = min(round(len(timeline.dates) * (1 - share)), len(timeline.dates) - 1)
+        is_later = timeline.dates >= timeline.dates[first_later_row]
+        is_earlier = ~is_later
+        if is_earlier.any():
+            is_earlier[~is_later] = (
+                places_within(timeline.symbols[~is_later][::-1].copy())[::-1] >= gap
+            )
+        if min(is_earlier.sum(), is_later.sum()) < FEWEST_ROWS:
+            raise InputError(
+                f"holdout={share} leaves {is_earlier.sum()} rows to select on and {is_later.sum()} "
+                f"to check on, and each needs {FEWEST_ROWS}. Change it, or send more dates."
+            )
+        return cls(samples, is_earlier, is_later)
+
+    def earlier_samples(self) -> Samples:
+        before = self.all_samples.drop(self.is_later, "holdout")
+        return before.drop(~self.is_earlier[~self.is_later], "holdout_gap")
+
+    def period(self) -> Period:
+        return Period.of(
+            self.all_samples.timeline, int(np.argmax(self.is_later)), len(self.is_later)
+        )
+
+    def gains(self, features: list[int], candidates: Candidates, target_edges: Floats) -> Floats:
+        """What each pick adds to the mean log-likelihood of the later rows. It can be negative."""
+        samples = self.all_samples
+        target = self._groups(samples.target, target_edges, samples.has_classes)
+        names = [candidates.names[feature] for feature in features]
+        codes = np.stack(
+            [
+                self._groups(samples.feature(name), candidates.edges[j], name in samples.categories)
+                for j, name in zip(features, names, strict=True)
+            ]
+        )
+        known = target != _UNSEEN  # No pick helps or harms with a class that is new.
+        groups = len(target_edges) + 1
+        by_row = gains_by_row(
+            codes.compress(known, 1), target[known], self.is_earlier[known], groups
+        )
+        gains: Floats = by_row[:, self.is_later[known]].sum(axis=1) / self.is_later.sum()
+        return gains
+
+    def _groups(self, values: Floats, edges: Floats, are_categories: bool) -> Codes:
+        codes = assign_groups(values, edges)
+        if are_categories:
+            codes[~np.isin(values, values[self.is_earlier]) & ~np.isnan(values)] = _UNSEEN
+        return codes

@@ -1,0 +1,47 @@
+"""The target in each group of a feature."""
+
+import math
+
+import numpy as np
+
+from mifs.base.arrays import Codes, Floats
+from mifs.models.stepwise.result import Group
+from mifs.table.prepare.samples import Samples
+
+
+def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) -> list[Group]:
+    values, groups = samples.feature(name), []
+    has_numbers = not samples.has_classes
+    for code in range(int(codes.max()) + 1):
+        rows = np.flatnonzero(codes == code)
+        outcomes = samples.target[rows]
+        outcomes = outcomes[np.isfinite(outcomes) & has_numbers]
+        with np.errstate(all="ignore"):
+            mean = outcomes.mean() if len(outcomes) else math.nan
+            spread = outcomes.std(ddof=1) if len(outcomes) > 1 else math.nan
+        shares = np.bincount(target[rows], minlength=int(target.max()) + 1) / len(rows)
+        label = _label(values[rows], samples.categories.get(name))
+        groups.append(
+            Group(values=label, count=len(rows), mean=mean, spread=spread, shares=shares.tolist())
+        )
+    return groups
+
+
+def describe_target(samples: Samples, target: Codes) -> list[str]:
+    return [
+        _label(samples.target[target == code], samples.classes)
+        for code in range(int(target.max()) + 1)
+    ]
+
+
+def _label(values: Floats, categories: list[str] | None) -> str:
+    low, high = values.min() + 0.0, values.max() + 0.0  # No negative zero.
+    if math.isnan(low):
+        return "missing"
+    if categories:
+        return categories[int(low)]
+    return _short(low) if low == high else f"{_short(low)} to {_short(high)}"
+
+
+def _short(number: float) -> str:
+    return f"{number:.0f}" if 1e4 <= abs(number) < 1e9 else f"{number:.4g}"

@@ -1,0 +1,183 @@
+"""The result of the mifs model."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import Field
+
+from mifs.base.documents import Document, NullableFloat
+from mifs.base.errors import listing, quote
+from mifs.models.result import Result
+from mifs.models.stepwise.parameters import SelectionParameters
+from mifs.table.schema import DataReport
+
+if TYPE_CHECKING:
+    from mifs.table.prepare.timeline import Timeline
+
+StopReason = Literal["not_significant", "below_min_cramers_v", "max_features", "no_candidates"]
+Predicts = Literal["direction", "mostly_size", "size", "unclear"]
+Outcome = Literal[
+    "selected",
+    "included",
+    "pruned",
+    "redundant",
+    "faded",
+    "not_significant",
+    "below_min_cramers_v",
+    "not_reached",
+]
+
+
+class Group(Document):
+    """The target in the rows of one group of a feature."""
+
+    values: str
+    """The feature's range or category."""
+    count: int
+    mean: NullableFloat
+    spread: NullableFloat
+    """The standard deviation."""
+    shares: list[float]
+    """The share of these rows in each of the target's groups."""
+
+
+class Direction(Document):
+    gain: float
+    """The pick's gain on whether the target is above its median."""
+    p_value: float = Field(alias="MCpValue")
+    size_gain: float
+    """Its gain on whether the target is far from its median."""
+
+
+class SelectedFeature(Document):
+    feature: str
+    score: float
+    """The mutual information, in nats, of the target with this and all earlier features."""
+    cramers_v: float
+    """This feature alone against the target, from 0 to 100."""
+    p_value: NullableFloat = Field(alias="MCpValue")
+    """The p-value of the gain. Null without a test."""
+    gain: float
+    """What this feature adds to the score."""
+    chance_gain: NullableFloat
+    """Its mean gain in the permutation runs."""
+    significant: bool | None
+    """Null where no test decided."""
+    predicts: Predicts | None
+    """Whether it tells of direction, or only of size. Null for classes, or untested."""
+    entropy_share: float
+    """The score as a share of the target's entropy."""
+    holdout_gain: NullableFloat
+    """What it adds to the mean log-likelihood of the holdout. Negative means that it did harm."""
+    paired_with: str | None
+    """The feature with which it passed as a pair."""
+    substitutes: list[str]
+    """The candidates that it made redundant."""
+    period_gains: list[float]
+    """Its gain in each period. Negative where the pattern of the whole sample did not hold."""
+    run_gains: list[float]
+    """Its gain as tested, and then in the first 200 permutation runs. Empty for a pair."""
+    direction: Direction | None
+    groups: list[Group]
+
+
+class Period(Document):
+    first_date: str | None
+    last_date: str | None
+    rows: int
+
+    @classmethod
+    def of(cls, timeline: "Timeline", start: int, end: int) -> Self:
+        first, last = timeline.show_time(start), timeline.show_time(end - 1)
+        return cls(first_date=first, last_date=last, rows=end - start)
+
+
+class Stop(Document):
+    """Why the search ended, and the candidate with the top gain in the step that took none."""
+
+    reason: StopReason
+    feature: str | None = None
+    gain: float | None = None
+    p_value: NullableFloat = Field(None, alias="MCpValue")
+
+
+class Candidate(Document):
+    feature: str
+    mutual_information: float
+    """This feature alone against the target, in nats."""
+    cramers_v: float
+    p_value: NullableFloat = Field(alias="MCpValue")
+    """Its p-value in the first step that was tested."""
+    outcome: Outcome
+    trending: bool
+    """Whether it was tested on edges from the recent past."""
+
+
+class SelectionResult(Result):
+    features: list[SelectedFeature]
+    """In the order in which they were taken."""
+    stop: Stop
+    candidates: list[Candidate]
+    """Every feature, by falling mutual information."""
+    target_groups: list[str]
+    """The range or class of each of the target's groups."""
+    periods: list[Period]
+    holdout: Period | None
+    data: DataReport
+    parameters: SelectionParameters
+    """As resolved. Sending them again repeats the run."""
+
+    report_module = "mifs.models.stepwise.report"
+
+    @property
+    def picks(self) -> list[SelectedFeature]:
+        """`features`, but empty where that only lists the top one of those not taken."""
+        return [] if self.features[0].feature == self.stop.feature else self.features
+
+    def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
+        unused = {"substitutes", "period_gains", "run_gains", "direction", "groups"}
+        unused |= {"chance_gain", "entropy_share", "gain"} if brief else set()
+        unused |= set() if self.holdout else {"holdout_gain"}
+        unused |= set() if self.parameters.pairs else {"paired_with"}
+        return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
+
+    def findings(self) -> list[str]:
+        picks = self.picks
+        warnings = {
+            "These work only with their partner in a pair": [p for p in picks if p.paired_with],
+            "These tell the size of a move, and not its direction": [
+                p for p in picks if p.predicts == "size"
+            ],
+            "These tell mostly of size, and a little of direction": [
+                p for p in picks if p.predicts == "mostly_size"
+            ],
+            "These failed the holdout, where they were of no use or did harm": [
+                p for p in picks if self.holdout and (p.holdout_gain or 0) <= 0
+            ],
+        }
+        return [
+            *(
+                f"{what}: {listing([p.feature for p in found])}."
+                for what, found in warnings.items()
+                if found
+            ),
+            *(
+                f"{quote(p.feature)} makes these redundant: {listing(p.substitutes, 5)}."
+                for p in picks
+                if p.substitutes
+            ),
+            self._why_it_stopped(),
+        ]
+
+    def _why_it_stopped(self) -> str:
+        best = f"The top gain left is that of {quote(self.stop.feature)}"
+        match self.stop.reason:
+            case "not_significant":
+                other = "No other" if self.picks else "No"
+                return f"{other} candidate is significant. {best} (p = {self.stop.p_value:.3f})."
+            case "below_min_cramers_v":
+                return f"The candidates that could be taken are under minCramersV. {best}."
+            case "max_features":
+                return "Stopped at maxFeatures."
+            case "no_candidates":
+                return "Every candidate was taken."

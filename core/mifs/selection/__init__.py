@@ -1,1 +1,0 @@
-"""The mifs model: groups, counts, permutations and the forward search."""

@@ -1,0 +1,86 @@
+"""A table as it was read: named Arrow columns, whose text is not yet interpreted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mifs.base.arrays import Flags, Integers
+from mifs.base.errors import InputError, quote
+from mifs.table.cells.spelling import MISSING_NUMBER, SPREADSHEET_ERROR
+from mifs.table.read.records import second_table
+from mifs.table.schema import FileReport
+
+_TEXT_TYPES = {pa.string().id, pa.large_string().id, pa.dictionary(pa.int32(), pa.string()).id}
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, pa.ChunkedArray]
+    rows: int
+    file: FileReport
+    locate: Callable[[int], str]
+    """Where a user finds a row, such as "line 12"."""
+    index: list[str] = field(default_factory=list)
+    """The columns that were a DataFrame's index."""
+
+    def bad_cell(self, name: str, row: int, complaint: str) -> InputError:
+        cell = self.columns[name][row].as_py()
+        if isinstance(cell, str) and cell.strip() == name:
+            return second_table(self.locate(row))
+        place = f"{self.locate(row).capitalize()}, column {quote(name)}"
+        return InputError(f"{place}: {quote(cell)} {complaint}")
+
+
+def is_text(column: pa.ChunkedArray) -> bool:
+    return column.type.id in _TEXT_TYPES
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column as its distinct values, trimmed and in lower case, so that each is parsed once."""
+
+    values: pa.Array
+    codes: Integers
+    """Each row's place in `values`."""
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray) -> "Text":
+        encoded = column.dictionary_encode().combine_chunks()
+        written = encoded.dictionary.cast(pa.large_string())
+        written = pa.concat_arrays([written, pa.array([""], written.type)]).fill_null("")
+        trimmed = pc.utf8_normalize(pc.utf8_trim_whitespace(written), "NFC")
+        plain = pc.utf8_lower(trimmed).dictionary_encode()
+        codes = encoded.indices.cast(pa.int64()).fill_null(len(written) - 1).to_numpy()
+        return cls(plain.dictionary, plain.indices.to_numpy().astype(np.int64)[codes])
+
+    def is_in(self, words: Sequence[str]) -> Flags:
+        return to_flags(pc.is_in(self.values, pa.array(words, self.values.type)))
+
+    def are_gaps(self) -> Flags:
+        """The values that stand for a missing number or date."""
+        are_errors = to_flags(pc.match_substring_regex(self.values, SPREADSHEET_ERROR))
+        return self.is_in(MISSING_NUMBER) | are_errors
+
+    def first_row(self, values: Flags) -> int:
+        """The first row that holds one of the flagged values."""
+        return int(np.argmax(values[self.codes]))
+
+    def ranks(self) -> Integers:
+        """Each row's value as its place in the alphabet, which no order of the rows changes."""
+        ranks: Integers = pc.rank(self.values).to_numpy().astype(np.int64)[self.codes]
+        return ranks
+
+
+def gaps_in(column: pa.ChunkedArray) -> Flags:
+    if not is_text(column):
+        return to_flags(column.is_null(nan_is_null=True))
+    text = Text.of(column)
+    return text.are_gaps()[text.codes]
+
+
+def to_flags(mask: pa.Array) -> Flags:
+    flags: Flags = mask.fill_null(False).to_numpy(zero_copy_only=False)
+    return flags

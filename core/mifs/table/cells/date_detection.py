@@ -1,0 +1,67 @@
+"""Whether a column that is not named as the time holds dates."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mifs.table.cells.columns import Text, is_text, to_flags
+from mifs.table.cells.date_spellings import (
+    SAMPLE_CELLS,
+    SPELLINGS,
+    are_blank,
+    are_mostly_dates,
+    as_digits,
+    as_numbers,
+    epoch_unit,
+    split_clock,
+    tidy,
+)
+
+_LIKE_A_DATE = (
+    r"^(19|20)\d\d([-/._ ]?[a-z]{0,2}\d|[-/._ ][^0-9])|^\d{1,2}\W.*(19|20)\d\d|^[1-4]q\d\d"
+)
+
+
+def kind_of_time(column: pa.ChunkedArray, is_first: bool) -> Literal["date", "clock"] | None:
+    """Whether a column holds dates or times of day, judged by its first cells and not its name.
+
+    In a table's first column it takes less: dates that cannot be read must be refused there, or
+    the rows would silently keep the order of the file.
+    """
+    if not is_text(column) and not _may_be_packed_dates(column):
+        return "date" if pa.types.is_temporal(column.type) else None
+    text = Text.of(column.slice(0, SAMPLE_CELLS))
+    cells = text.values.filter(~text.are_gaps())
+    if not len(cells):
+        return None
+    if (numbers := as_numbers(cells)) is not None:
+        is_date = are_mostly_dates(as_digits(numbers), [p for p in SPELLINGS if "%Y" in p])
+        is_epoch = is_first and epoch_unit(numbers) and _mostly_in_order(numbers)
+        is_stamp = is_first and _mostly_match(cells, r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})$")
+        return (
+            "date" if (is_date and (is_first or len(cells) > 3)) or is_epoch or is_stamp else None
+        )
+    dates = split_clock(cells)["date"]
+    if are_blank(dates):
+        return "clock"
+    is_date = are_mostly_dates(tidy(dates), set(SPELLINGS) - {"%b"})
+    return "date" if is_date or (is_first and _mostly_match(cells, _LIKE_A_DATE)) else None
+
+
+def _may_be_packed_dates(column: pa.ChunkedArray) -> bool:
+    """A quick look at one cell, since a table has thousands of numeric columns."""
+    first = column[0].as_py() if len(column) else None
+    return isinstance(first, int | float) and first >= 10**5 and first % 1 == 0
+
+
+def _mostly_match(cells: pa.Array, pattern: str) -> bool:
+    return bool(to_flags(pc.match_substring_regex(cells, pattern)).mean() > 0.5)
+
+
+def _mostly_in_order(numbers: NDArray[np.number]) -> bool:
+    return (
+        bool(abs(np.mean(numbers[1:] > numbers[:-1]) - 0.5) >= 0.45) if len(numbers) > 1 else False
+    )

@@ -1,0 +1,175 @@
+"""A column of dates or times as keys that put its rows in order."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mifs.base.arrays import Flags, Integers
+from mifs.base.errors import quote
+from mifs.base.parameters import fold
+from mifs.table.cells.columns import Text, to_flags
+from mifs.table.cells.date_spellings import (
+    SPELLINGS,
+    Instants,
+    are_blank,
+    are_mostly_dates,
+    as_digits,
+    as_numbers,
+    epoch_unit,
+    in_one_span,
+    parse_dates,
+    split_clock,
+    tidy,
+)
+from mifs.table.schema import DATE_ORDERS
+
+
+class DateFault(Exception):
+    """A row's cell cannot be read with certainty. The message goes on from its value."""
+
+    def __init__(self, row: int, complaint: str) -> None:
+        super().__init__(complaint)
+        self.row = row
+
+
+@dataclass(frozen=True)
+class Times:
+    keys: NDArray[np.generic]
+    """For each row, an instant, or a number where that is all that the column holds."""
+    spelling: str
+
+    def show(self, row: int) -> str:
+        key = self.keys[row]
+        if not isinstance(key, np.datetime64):
+            return str(key)
+        date, clock = np.datetime_as_string(key, "s").split("T")
+        if self.spelling == "time of day":
+            return str(clock)
+        return str(date if clock == "00:00:00" else f"{date}T{clock}")
+
+
+def read_times(column: pa.ChunkedArray, date_format: str | None, are_dates: bool) -> Times:
+    """Read a column that has no gaps. Times with an offset become UTC.
+
+    Without `are_dates`, numbers are only numbers: 100512 is then a time of day.
+    """
+    if pa.types.is_temporal(column.type):
+        return Times(column.to_numpy(), "typed")
+    if date_format and "%" in date_format:
+        return Times(_read_pattern(column, date_format), date_format)
+    text = Text.of(column)
+    # Only the values that occur, in the order in which they first do.
+    codes, occurring = pd.factorize(text.codes)
+    try:
+        keys, spelling = _read_distinct(text.values.take(occurring), date_format, are_dates)
+    except DateFault as fault:
+        fault.row = int(np.argmax(codes == fault.row))
+        raise
+    return Times(keys[codes], spelling)
+
+
+def _read_distinct(
+    cells: pa.Array, date_format: str | None, are_dates: bool
+) -> tuple[NDArray[np.generic], str]:
+    if (numbers := as_numbers(cells)) is not None:
+        if not are_dates:
+            return numbers, "numbers"
+        return _read_numbers(numbers, date_format)
+    for kind in (pa.timestamp("us"), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
+        try:
+            return pc.utf8_upper(cells).cast(kind).to_numpy(zero_copy_only=False), "ISO"
+        except pa.ArrowInvalid:
+            continue
+    parts = split_clock(cells)
+    clock = _read_clock(parts)
+    if are_blank(parts["date"]):
+        return np.datetime64(0, "us") + clock, "time of day"
+    return _read_dates(tidy(parts["date"]), clock, date_format)
+
+
+def _read_pattern(column: pa.ChunkedArray, pattern: str) -> Instants:
+    cells = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
+    try:
+        instants = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        raise DateFault(0, f"cannot be read: dateFormat is wrong ({error}).") from None
+    _refuse(instants.isna().to_numpy(), f"does not fit dateFormat {quote(pattern)}. Change one.")
+    instants = instants.dt.tz_localize(None)
+    return cast(Instants, (in_one_span(instants) if "%y" in pattern else instants).to_numpy())
+
+
+def _read_numbers(
+    numbers: NDArray[np.number], date_format: str | None
+) -> tuple[NDArray[np.generic], str]:
+    digits = as_digits(numbers)
+    if are_mostly_dates(digits, SPELLINGS):
+        return _read_dates(digits, np.zeros(len(digits), "m8[us]"), date_format)
+    if unit := epoch_unit(numbers):
+        return pd.to_datetime(pd.Index(numbers), unit=unit).to_numpy(), "epoch"
+    return numbers, "numbers"
+
+
+def _read_clock(parts: dict[str, pa.Array]) -> NDArray[np.timedelta64]:
+    def number(name: str, pad: Callable[..., pa.Array] = pc.utf8_lpad) -> Integers:
+        return cast(Integers, pad(parts[name], 9, "0").cast(pa.int64()).to_numpy())
+
+    def says(name: str, word: str) -> Flags:
+        return to_flags(pc.equal(parts[name], word))
+
+    hour, minute, second = number("hour"), number("minute"), number("second")
+    _refuse((hour > 24) | (minute > 59) | (second > 60), "is not a time of day. Mend the cell.")
+    hour = np.where(says("half", ""), hour, hour % 12 + 12 * says("half", "pm"))
+    zone = (60 * number("zone_hour") + number("zone_minute")) * np.where(says("sign", "-"), -1, 1)
+    seconds = 60 * (60 * hour + minute - zone) + second
+    return np.array(seconds * 10**6 + number("fraction", pc.utf8_rpad) // 1000, "m8[us]")
+
+
+def _read_dates(
+    dates: pa.Array, clock: NDArray[np.timedelta64], date_format: str | None
+) -> tuple[Instants, str]:
+    """Read the whole column one way: the only way that fits, or any if all give the same order."""
+    readings = {
+        pattern: parse_dates(dates, pattern) + clock
+        for pattern, spelling in SPELLINGS.items()
+        if not date_format
+        or fold(spelling) not in DATE_ORDERS
+        or fold(spelling) == fold(date_format)
+    }
+    fitting = {pattern: days for pattern, days in readings.items() if not np.isnat(days).any()}
+    if not fitting:
+        nearest = min(readings.values(), key=lambda days: np.isnat(days).sum())
+        _refuse(
+            np.isnat(nearest),
+            "is not a date written like the others. Mend the cell, or set dateFormat or "
+            "timeColumn (empty for none).",
+        )
+    (pattern, instants), *others = fitting.items()
+    ranks = instants.argsort(kind="stable")
+    for other_pattern, other in others:
+        # Nearly any day can be a two-digit year, so that reading needs the file's order behind it.
+        is_credible = not other_pattern.startswith("%y") or _in_order(other)
+        if is_credible and pattern != "%Y%m%d" and (other.argsort(kind="stable") != ranks).any():
+            first, second = (SPELLINGS[p].replace(" f", "F") for p in (pattern, other_pattern))
+            raise DateFault(
+                int(np.argmax(other != instants)),
+                f"can be read {SPELLINGS[pattern]} or {SPELLINGS[other_pattern]}, and the two "
+                f"order the rows differently. Set dateFormat={first} or dateFormat={second}.",
+            )
+    return instants, SPELLINGS[pattern]
+
+
+def _in_order(keys: NDArray[np.generic]) -> bool:
+    index = pd.Index(keys)
+    return bool(index.is_monotonic_increasing or index.is_monotonic_decreasing)
+
+
+def _refuse(is_bad: Flags, complaint: str) -> None:
+    if is_bad.any():
+        raise DateFault(int(np.argmax(is_bad)), complaint)

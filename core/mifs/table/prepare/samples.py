@@ -1,0 +1,65 @@
+"""What a model learns from: ordered rows with their features and their target."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from mifs.base.arrays import Flags, Floats
+from mifs.base.errors import InputError, quote
+from mifs.base.runtime import Runtime
+from mifs.table.prepare.observations import Observations, read_observations
+from mifs.table.prepare.target import describe_target, look_forward
+from mifs.table.read.reader import Source
+from mifs.table.schema import DataReport, DropReason, TargetParameters
+
+
+@dataclass(frozen=True)
+class Samples(Observations):
+    target: Floats
+    target_in_words: str
+    has_classes: bool
+    classes: list[str] | None
+    """For a target of text, the names that its numbers stand for."""
+
+    @property
+    def about_signs(self) -> str:
+        """Which of two classes counts as the higher, to end a sentence with."""
+        if not self.has_classes or len(values := np.unique(self.target)) != 2:
+            return ""
+        higher = self.classes[int(values[1])] if self.classes else f"{values[1]:g}"
+        return f"; a positive sign points to the class {quote(higher)}"
+
+    def drop(self, rows: Flags, reason: DropReason) -> Self:
+        return replace(super().drop(rows, reason), target=self.target[~rows])
+
+    def require_varying_target(self) -> None:
+        if self.target.min() == self.target.max():
+            raise InputError(
+                f"The target, {self.target_in_words}, is constant, so nothing can predict it. "
+                "Check the column, or choose another with target."
+            )
+
+    def report(self) -> DataReport:
+        return super().report().model_copy(update={"target": self.target_in_words})
+
+
+def read_samples(source: Source, parameters: TargetParameters, runtime: Runtime) -> Samples:
+    observed = read_observations(source, parameters, runtime)
+    roles, name = observed.roles, str(observed.roles.target)
+    target = look_forward(
+        observed.feature(name),
+        observed.timeline,
+        roles.target_kind,
+        parameters.span,
+        parameters.lag,
+    )
+    features = {other: column for other, column in observed.columns.items() if other != name}
+    samples = Samples(
+        **vars(replace(observed, columns=features)),
+        target=target,
+        target_in_words=describe_target(roles, parameters),
+        has_classes=roles.target_kind == "label",
+        classes=observed.categories.get(name),
+    )
+    return samples.drop(np.isnan(target), "no_future_value")

@@ -1,0 +1,91 @@
+"""What each row should predict. It looks forward: a row's own return would be no prediction."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+
+from mifs.base.arrays import Floats
+from mifs.base.errors import InputError, quote
+from mifs.table.cells.columns import Table, Text
+from mifs.table.cells.numbers import NumberReader, to_floats
+from mifs.table.cells.spelling import MISSING_TEXT
+from mifs.table.prepare.timeline import Timeline
+from mifs.table.schema import Roles, TargetKind, TargetParameters
+
+_SIGNIFICANT_DIGITS = 13
+
+
+def read_target_column(
+    table: Table, name: str, kind: TargetKind | None, numbers: NumberReader
+) -> tuple[Floats, list[str]]:
+    """The column as numbers, by the table's rows. Classes in text are numbered, and named."""
+    try:
+        column = numbers.read(name)
+    except InputError:
+        if kind != "label":
+            raise
+        column = None  # Classes such as 1, 2 and "3+".
+    if column is None and kind == "label":
+        return read_categories(table.columns[name])
+    if column is None:
+        raise InputError(
+            f"The target {quote(name)} does not hold numbers. For classes, set targetKind=label."
+        )
+    values = to_floats(column)
+    if kind == "nav" and (values <= 0).any():
+        raise table.bad_cell(
+            name,
+            int(np.argmax(values <= 0)),
+            "is zero or below, so it gives no return. For a running total that can be negative, "
+            "set targetKind=pnl; for returns, targetKind=value.",
+        )
+    if kind in ("nav", "pnl") and np.isinf(values).any():
+        row = int(np.argmax(np.isinf(values)))
+        raise table.bad_cell(name, row, "is infinite. Mend or empty the cell.")
+    return values, []
+
+
+def read_categories(column: pa.ChunkedArray) -> tuple[Floats, list[str]]:
+    """Each row's category as a number, or NaN, and the names of those numbers as first written."""
+    text = Text.of(column)
+    _, first_rows, numbers = np.unique(text.ranks(), return_index=True, return_inverse=True)
+    names = [str(name).strip() for name in column.take(first_rows).to_pylist()]
+    return np.where(text.is_in(MISSING_TEXT)[text.codes], np.nan, numbers), names
+
+
+def look_forward(
+    values: Floats, timeline: Timeline, kind: TargetKind | None, horizon: int, lag: int
+) -> Floats:
+    """Each row's target from the later rows of its own symbol, and NaN where they run out."""
+
+    def ahead(steps: int) -> Floats:
+        now, later = timeline.by_symbol[: -steps or None], timeline.by_symbol[steps:]
+        shifted = np.full(len(values), np.nan)
+        same_symbol = timeline.symbols[now] == timeline.symbols[later]
+        shifted[now[same_symbol]] = values[later[same_symbol]]
+        return shifted
+
+    if kind in ("value", "label"):
+        return ahead(lag)
+    start, end = ahead(lag), ahead(lag + horizon)
+    # Rounded, because 0.3 - 0.2 and 0.2 - 0.1 are one change and must share a group.
+    with np.errstate(over="ignore"):
+        if kind == "nav":
+            return np.round(end / start - 1, _SIGNIFICANT_DIGITS)
+        scale = 10.0 ** math.floor(math.log10(max(np.abs(values).max(), 1e-300)))
+        return np.round(end / scale - start / scale, _SIGNIFICANT_DIGITS) * scale
+
+
+def describe_target(roles: Roles, parameters: TargetParameters) -> str:
+    def rows(count: int) -> str:
+        return f"{count} row" if count == 1 else f"{count} rows"
+
+    span = "row" if parameters.span == 1 else rows(parameters.span)
+    words = {
+        "nav": f"the return of {roles.target} over the next {span}",
+        "pnl": f"the change in {roles.target} over the next {span}",
+        "value": f"the value of {roles.target}",
+        "label": f"the class in {roles.target}",
+    }[roles.target_kind or "nav"]
+    return f"{words}, after a lag of {rows(parameters.lag)}" if parameters.lag else words

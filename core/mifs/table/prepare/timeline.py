@@ -1,0 +1,100 @@
+"""The rows in the order of time and symbol, whatever their order in the file."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mifs.base.arrays import Flags, Integers
+from mifs.base.indexing import number_values, places_within, renumber, stable_order, starts_of
+from mifs.table.cells.columns import Table, Text, gaps_in
+from mifs.table.cells.dates import DateFault, Times, read_times
+from mifs.table.schema import Roles
+
+
+@dataclass(frozen=True)
+class Timeline:
+    rows: Integers
+    """The table's rows, by date and then by symbol."""
+    dates: Integers
+    """Each row's date, numbered from 0. Without dates, its place among its symbol's rows."""
+    symbols: Integers
+    times: list[Times]
+    """The time columns, by row. Empty without dates."""
+
+    @property
+    def date_count(self) -> int:
+        return int(self.dates[-1]) + 1
+
+    @cached_property
+    def symbol_count(self) -> int:
+        return int(self.symbols.max()) + 1
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether some symbol lacks some date."""
+        return self.date_count * self.symbol_count != len(self.rows)
+
+    @cached_property
+    def by_symbol(self) -> Integers:
+        """Places in the timeline, one symbol's after another's."""
+        return stable_order(self.symbols)
+
+    @cached_property
+    def is_as_read(self) -> bool:
+        """Whether these are simply the table's first rows."""
+        return bool((self.rows == np.arange(len(self.rows))).all())
+
+    @cached_property
+    def date_starts(self) -> Integers:
+        return starts_of(self.dates)
+
+    @cached_property
+    def symbol_starts(self) -> Integers:
+        return starts_of(self.symbols)
+
+    def take(self, kept: Flags | Integers) -> "Timeline":
+        times = [Times(part.keys[kept], part.spelling) for part in self.times]
+        dates, symbols = renumber(self.dates[kept]), renumber(self.symbols[kept])
+        return Timeline(self.rows[kept], dates, symbols, times)
+
+    def show_time(self, place: int) -> str | None:
+        return " ".join(part.show(place) for part in self.times) or None
+
+
+def order_rows(table: Table, roles: Roles, rows: Integers, date_format: str | None) -> Timeline:
+    """Order the given rows, which all have a date and a symbol where the table has such."""
+    symbols = np.zeros(len(rows), np.int64)
+    if roles.symbol:
+        symbols = renumber(Text.of(table.columns[roles.symbol]).ranks()[rows])
+    times = [_read_dates(table, name, rows, date_format) for name in roles.time[:1]]
+    times += [part for name in roles.time[1:] if (part := _read_later_part(table, name, rows))]
+    if times:
+        dates = number_values(times[0].keys)
+        for part in times[1:]:
+            dates = number_values(dates * len(rows) + number_values(part.keys))
+    else:
+        if symbols.max() == len(rows) - 1:
+            symbols[:] = 0  # Each occurs once: these are names of rows.
+        dates = places_within(symbols)
+    return Timeline(rows, dates, symbols, times).take(np.lexsort((symbols, dates)))
+
+
+def _read_dates(
+    table: Table, name: str, rows: Integers, date_format: str | None, are_dates: bool = True
+) -> Times:
+    try:
+        return read_times(table.columns[name].take(rows), date_format, are_dates)
+    except DateFault as fault:
+        raise table.bad_cell(name, int(rows[fault.row]), str(fault)) from None
+
+
+def _read_later_part(table: Table, name: str, rows: Integers) -> Times | None:
+    """A time of day, or a month. Where it is left out, it counts as the earliest."""
+    is_given = ~gaps_in(table.columns[name])[rows]
+    if not is_given.any():
+        return None
+    given = _read_dates(table, name, rows[is_given], None, are_dates=False)
+    keys = np.full(len(rows), given.keys.min())
+    keys[is_given] = given.keys
+    return Times(keys, given.spelling)

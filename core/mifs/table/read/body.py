@@ -1,0 +1,133 @@
+"""What may be wrapped around a table: gzip, a JSON string, or {"CsvContent": "..."}."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic_core import from_json
+
+from mifs.base.errors import InputError
+from mifs.base.limits import enforce
+from mifs.base.parameters import fold
+from mifs.base.scratch import BLOCK_BYTES, blocks_of, scratch_file
+
+HEAD_BYTES = 4 * BLOCK_BYTES
+"""How much of a file shows its layout: several rows of the widest table."""
+
+_GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1"
+_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]]|"[^\r\n]*\s*\Z)')
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class Head(NamedTuple):
+    content: bytes
+    is_whole: bool
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.content.startswith(_PARQUET + b"\x15")
+
+
+class Unwrapped(NamedTuple):
+    path: Path
+    head: Head
+    wrappers: list[Literal["gzip", "json"]]
+
+
+def unwrap_head(start: bytes) -> Head:
+    """The head of the table, from the first HEAD_BYTES of what was sent."""
+    is_whole = len(start) < HEAD_BYTES
+    if start.startswith(_GZIP):
+        with _gzip_faults():
+            start = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(start, HEAD_BYTES)
+        is_whole = False  # More gzip members may follow.
+    if _is_json(start):
+        return Head(_text_in_json(start, is_whole), is_whole)
+    _refuse_archives(start)
+    return Head(start, is_whole)
+
+
+@contextmanager
+def unwrap(path: Path) -> Iterator[Unwrapped]:
+    """The bare table: the file itself, or a temporary copy without its wrappers."""
+    wrappers: list[Literal["gzip", "json"]] = []
+    with ExitStack() as copies:
+        if path.exists() and not path.is_file():  # A pipe, which can be read only once.
+            with _opened(path) as pipe:
+                path = copies.enter_context(scratch_file(blocks_of(pipe)))
+        head = _read_head(path)
+        enforce("max_bytes", path.stat().st_size)
+        if head.content.startswith(_GZIP):
+            wrappers.append("gzip")
+            with _gzip_faults(), gzip.open(path) as packed:
+                path = copies.enter_context(scratch_file(blocks_of(packed)))
+            head = _read_head(path)
+        if _is_json(head.content):
+            wrappers.append("json")
+            path = copies.enter_context(scratch_file(_json_blocks(path)))
+            head = _read_head(path)
+        _refuse_archives(head.content)
+        yield Unwrapped(path, head, wrappers)
+
+
+def _opened(path: Path) -> io.BufferedReader:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot open the table: {error}.") from None
+
+
+def _read_head(path: Path) -> Head:
+    with _opened(path) as file:
+        start = file.read(HEAD_BYTES)
+    return Head(start, is_whole=len(start) < HEAD_BYTES)
+
+
+def _json_blocks(path: Path) -> Iterator[bytes]:
+    yield _text_in_json(path.read_bytes(), is_whole=True)
+
+
+@contextmanager
+def _gzip_faults() -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(
+            f"The gzip file is damaged or cut short ({error}). Send it again; with curl, use "
+            "--data-binary."
+        ) from None
+
+
+def _is_json(start: bytes) -> bool:
+    return bool(_JSON.match(start.removeprefix(_BYTE_ORDER_MARK)))
+
+
+def _text_in_json(document: bytes, is_whole: bool) -> bytes:
+    mend = 'Send the CSV text itself, as one JSON string, or as {"CsvContent": "..."}.'
+    try:
+        content = from_json(
+            document.removeprefix(_BYTE_ORDER_MARK),
+            allow_partial=False if is_whole else "trailing-strings",
+        )
+    except ValueError as error:
+        raise InputError(f"The body starts as JSON but is not ({error}). {mend}") from None
+    if isinstance(content, dict) and [fold(key) for key in content] == ["csvcontent"]:
+        (content,) = content.values()
+    if not isinstance(content, str):
+        raise InputError(f"The body is JSON of another shape. {mend} Parameters go in the URL.")
+    return content.encode()
+
+
+def _refuse_archives(start: bytes) -> None:
+    if start.startswith((*_ARCHIVES, _GZIP)):
+        raise InputError(
+            "The file is a spreadsheet or an archive. Save the table as CSV or Parquet; it may be "
+            "packed with gzip, once."
+        )

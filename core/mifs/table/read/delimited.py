@@ -1,0 +1,196 @@
+"""A CSV file as a Table. Arrow parses it; the slow Python reader only explains faults."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from mifs.base.errors import InputError
+from mifs.base.limits import enforce, enforce_shape, past
+from mifs.base.runtime import Runtime
+from mifs.base.scratch import BLOCK_BYTES
+from mifs.table.cells.columns import Table, is_text
+from mifs.table.cells.spelling import MISSING_NUMBER, marks_that_fit
+from mifs.table.prepare.roles import assign_roles
+from mifs.table.read.body import Unwrapped
+from mifs.table.read.layout import Layout, find_encoding, find_layout, not_text
+from mifs.table.read.records import Record, check_widths, read_records
+from mifs.table.read.survey import Survey, survey_file
+from mifs.table.schema import DecimalMark, FileReport, TableParameters
+
+_BLOCK_BYTES_PER_COLUMN = 4096  # A block holds a few hundred rows, however wide they are.
+_LONGEST_LINE = 64 << 20
+_PLAIN_DIGITS = {"point": re.compile(r"[-+0-9eE. ]*"), "comma": re.compile(r"[-+0-9eE,]*")}
+_MISSING = {*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER), "NaN", "None", "Null", " ", "#DIV/0!"}
+
+
+def read_csv(file: Unwrapped, parameters: TableParameters, runtime: Runtime) -> Table:
+    survey = survey_file(file.path)
+    layout = find_layout(file.head, find_encoding(survey.unusual_text))
+    enforce_shape(survey.lines - layout.lines_above_data, len(layout.names))
+    enforce("max_cell_length", survey.long_line // (4 * len(layout.names)))  # 4 bytes a character
+    text = _TextFile(file.path, layout, survey, runtime)
+    check_widths(iter(layout.sample), len(layout.names), layout.separator)
+
+    roles = assign_roles(layout.names, parameters)
+    # Any other separator may come with decimal commas, and so with points for thousands.
+    decimal = parameters.decimal or layout.decimal or ("point" if layout.separator == "," else None)
+    keys = {layout.names[0], *roles.time, roles.symbol}
+    numeric = [name for name in _plain_numbers(layout, decimal) if name not in keys]
+    try:
+        parsed = text.parse(numeric, decimal)
+    except pa.ArrowInvalid:
+        parsed = text.parse_as_text()  # A cell further down is spelled another way.
+
+    columns = dict(zip(layout.names, parsed.table.columns, strict=True))
+    texts = [column for column in columns.values() if is_text(column)]
+    if survey.has_quotes and any(_has_line_ends(column) for column in texts):
+        text.check(strict=True)
+    for column in texts:
+        enforce("max_cell_length", pc.max(pc.utf8_length(column)).as_py() or 0)
+    report = FileReport(
+        format="csv",
+        wrappers=file.wrappers,
+        encoding=layout.encoding,
+        separator=layout.separator,
+        decimal=parameters.decimal or layout.decimal,
+        header_line=layout.header_line,
+        footer_lines=parsed.footer_lines,
+    )
+    return Table(columns, parsed.table.num_rows, report, text.locate)
+
+
+def _plain_numbers(layout: Layout, decimal: DecimalMark | None) -> Iterator[str]:
+    """The columns whose first cells Arrow can read as numbers, which is the fast way."""
+    if decimal is None:
+        return
+    rows = [record.cells for record in layout.sample if len(record.cells) == len(layout.names)]
+    for name, *cells in zip(layout.names, *rows, strict=True):
+        filled = [cell for cell in cells if cell not in _MISSING]
+        if _PLAIN_DIGITS[decimal].fullmatch("".join(filled)) and all(
+            map(marks_that_fit, filled[:1])
+        ):
+            yield name
+
+
+def _has_line_ends(column: pa.ChunkedArray) -> bool:
+    return any(pc.any(pc.match_substring(column, end)).as_py() for end in "\n\r")
+
+
+class _Parsed(NamedTuple):
+    table: pa.Table
+    footer_lines: int
+
+
+@dataclass(frozen=True)
+class _TextFile:
+    path: Path
+    layout: Layout
+    survey: Survey
+    runtime: Runtime
+
+    def parse(self, numeric: list[str], decimal: DecimalMark | None) -> _Parsed:
+        names = self.layout.names
+        converting = pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()) | dict.fromkeys(numeric, pa.float64()),
+            null_values=_MISSING,
+            decimal_point="," if decimal == "comma" else ".",
+        )
+        # UTF-16 cannot be cut where a byte is a line end.
+        size = math.inf if self.layout.encoding == "utf-16" else self._block_bytes
+        parts = self.runtime.map(
+            "Reading the table", partial(self._parse_part, converting), self.survey.parts(size)
+        )
+        if any(part.footer_lines for part in parts[:-1]):
+            self.check()
+        footer_lines = sum(part.footer_lines for part in parts)
+        return _Parsed(pa.concat_tables(part.table for part in parts), footer_lines)
+
+    @property
+    def _block_bytes(self) -> int:
+        return max(2 * BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(self.layout.names))
+
+    def _parse_part(self, converting: pyarrow.csv.ConvertOptions, part: range) -> _Parsed:
+        layout, odd_rows = self.layout, _OddRows(self.layout.separator)
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False,
+            block_size=2 * self._block_bytes,
+            skip_rows=0 if part.start else layout.lines_above_data,
+            column_names=layout.names,
+            encoding=layout.encoding,
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=layout.separator,
+            newlines_in_values=self.survey.has_quotes,
+            invalid_row_handler=odd_rows.judge,
+        )
+        with _decoding_faults(), pa.OSFile(str(self.path)) as file:
+            stream = file.get_stream(part.start, len(part))
+            table = pyarrow.csv.read_csv(stream, reading, parsing, converting)
+        if odd_rows.notes and odd_rows.rows_above_notes - reading.skip_rows < table.num_rows:
+            self.check()
+        return _Parsed(table, odd_rows.notes)
+
+    def parse_as_text(self) -> _Parsed:
+        try:
+            return self.parse([], None)
+        except pa.ArrowInvalid as error:
+            self.check()
+            if "straddl" in str(error):  # Arrow's word for a row that is longer than a block.
+                raise past("max_cell_length") from None
+            raise InputError(f"The file cannot be read as CSV: {str(error)[:200]!r}.") from None
+
+    def check(self, strict: bool = False) -> None:
+        check_widths(self._body(strict), len(self.layout.names), self.layout.separator)
+
+    def locate(self, row: int) -> str:
+        rows = (record for record in self._body() if len(record.cells) == len(self.layout.names))
+        return next((f"line {record.line}" for record in islice(rows, row, None)), f"row {row + 1}")
+
+    def _body(self, strict: bool = False) -> Iterator[Record]:
+        layout = self.layout
+        with _decoding_faults(), self.path.open(encoding=layout.encoding, newline="") as file:
+            lines = iter(lambda: file.readline(_LONGEST_LINE), "")
+            # Blank lines stand in for the title and the header, and keep the numbering.
+            below = (
+                "\n" if at < layout.lines_above_data else line for at, line in enumerate(lines)
+            )
+            yield from read_records(below, layout.separator, strict)
+
+
+@dataclass
+class _OddRows:
+    """Judges rows of the wrong width: blank ones and notes are passed over."""
+
+    separator: str
+    blanks: int = 0
+    notes: int = 0
+    rows_above_notes: int = 0
+
+    def judge(self, row: pyarrow.csv.InvalidRow) -> str:
+        record = Record(row.number, row.number, row.text.replace('"', "").split(self.separator))
+        if not record.filled:
+            self.blanks += 1
+        elif record.is_note:
+            self.rows_above_notes = self.rows_above_notes or row.number - 1 - self.blanks
+            self.notes += 1
+        else:
+            return "error"
+        return "skip"
+
+
+@contextmanager
+def _decoding_faults() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise not_text() from None

@@ -1,0 +1,137 @@
+"""A DataFrame or a Parquet file as a Table."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from itertools import islice, takewhile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from mifs.base.errors import InputError, quote
+from mifs.base.limits import enforce, enforce_shape
+from mifs.table.cells.columns import Table, is_text
+from mifs.table.cells.date_detection import kind_of_time
+from mifs.table.read.body import Unwrapped
+from mifs.table.read.names import name_columns
+from mifs.table.schema import FileReport
+
+_FLOAT = np.dtype(np.float64)
+_MOST_CELLS_COPIED = 1_000_000
+
+
+def read_frame(frame: pd.DataFrame) -> Table:
+    enforce_shape(*frame.shape)
+    index = _index_levels(frame.index)
+    levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
+    names = name_columns([[str(name) for name in level.tolist()] for level in levels])
+    # The columns keep their names, and a level that has the same name is numbered.
+    index_names = [_text(level.name) for level in index]
+    index_names = index_names and name_columns([names + index_names])[len(names) :]
+    columns = [*map(_to_arrow, index), *_columns_of(frame)]
+    return Table(
+        columns=dict(zip(index_names + names, columns, strict=True)),
+        rows=len(frame),
+        file=FileReport(format="dataframe"),
+        locate=lambda row: f"row {row + 1}",
+        index=index_names,
+    )
+
+
+def read_parquet(file: Unwrapped) -> Table:
+    try:
+        metadata = pyarrow.parquet.read_metadata(file.path)
+        enforce_shape(metadata.num_rows, metadata.num_columns)
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
+        enforce("max_bytes", sum(group.total_byte_size for group in groups))
+        schema = metadata.schema.to_arrow_schema()
+        if nested := [field.name for field in schema if pa.types.is_nested(field.type)]:
+            raise InputError(f"Column {quote(nested[0])} holds lists or records. Leave it out.")
+        # As dictionaries, long text that many rows repeat stays as small as it is in the file.
+        with pyarrow.parquet.ParquetFile(file.path, read_dictionary=schema.names) as parquet:
+            frame = parquet.read().to_pandas(split_blocks=True, self_destruct=True)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"The Parquet file is damaged: {quote(error, 200)}. Save it again."
+        ) from None
+    return replace(read_frame(frame), file=FileReport(format="parquet", wrappers=file.wrappers))
+
+
+def to_parquet(frame: pd.DataFrame) -> bytes:
+    """A file that reads as the frame does. pandas alone refuses repeated names and mixed cells."""
+    if not isinstance(frame, pd.DataFrame):
+        raise not_a_table(frame)
+    table = read_frame(frame)
+    plain: pd.DataFrame = pa.table(table.columns).to_pandas()
+    return (plain.set_index(table.index) if table.index else plain).to_parquet()
+
+
+def not_a_table(given: object) -> InputError:
+    kind = type(given).__name__
+    return InputError(f"The table is a {kind}, but should be a pandas DataFrame or a path.")
+
+
+def _columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
+    """The closing floats come as one array, which is quicker than a Series for each."""
+    kinds = frame.dtypes.tolist()
+    split = len(kinds) - len(list(takewhile(lambda kind: kind is _FLOAT, reversed(kinds))))
+    try:
+        may_copy = None if frame.size <= _MOST_CELLS_COPIED else False
+        floats = list(np.asarray(frame.iloc[:, split:], copy=may_copy).T)
+    except ValueError:  # They lie apart in memory.
+        floats, split = [], len(kinds)
+    others = [_to_arrow(column) for _, column in islice(frame.items(), split)]
+    return others + [pa.chunked_array([values], pa.float64()) for values in floats]
+
+
+def _index_levels(index: pd.Index) -> list[pd.Index]:
+    """All but a plain numbering of the rows."""
+    if isinstance(index, pd.RangeIndex) and index.name is None and index.start == 0:
+        return []
+    is_numbering = index.name is None and pd.api.types.is_numeric_dtype(index)
+    if is_numbering and not kind_of_time(_to_arrow(index[:1000]), is_first=True):
+        return []
+    return [index.get_level_values(level) for level in range(index.nlevels)]
+
+
+def _text(name: Hashable) -> str:
+    return "" if name is None else str(name)
+
+
+def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
+    """Numbers, dates and text keep their type. Anything else is read as it prints."""
+    if column.dtype is _FLOAT:
+        return pa.chunked_array([column.values], pa.float64())
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = pd.PeriodIndex(column).to_timestamp()
+    try:
+        values = pa.chunked_array(pa.array(column, from_pandas=True))
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        values = None
+    if values is None or not _is_usable(values.type):
+        cells = [str(cell).encode(errors="replace") for cell in column]
+        values = pa.chunked_array(
+            [pa.array(cells, pa.large_string(), mask=np.asarray(column.isna()))]
+        )
+    if pa.types.is_duration(values.type):
+        return values.cast(pa.int64())
+    if is_text(values):
+        distinct = (
+            values.combine_chunks().dictionary if pa.types.is_dictionary(values.type) else values
+        )
+        enforce("max_cell_length", pc.max(pc.utf8_length(distinct)).as_py() or 0)
+    return values
+
+
+def _is_usable(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return kind.value_type in (pa.string(), pa.large_string())
+    checks = (
+        pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_timestamp,
+        pa.types.is_date, pa.types.is_duration, pa.types.is_string, pa.types.is_large_string,
+    )  # fmt: skip
+    return any(check(kind) for check in checks)

@@ -1,0 +1,38 @@
+"""One distinct name for each column. They match those that pandas.read_csv gives."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from mifs.base.limits import enforce
+
+_UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
+
+
+def name_columns(header_rows: Sequence[Sequence[str]]) -> list[str]:
+    """Join the header rows that tell columns apart, name the nameless and number repeats."""
+    telling = [row for row in header_rows if len(set(filter(None, row))) > 1] or header_rows[:1]
+    written = [
+        "_".join(filter(None, map(str.strip, parts))) or f"Unnamed: {position}"
+        for position, parts in enumerate(zip(*telling, strict=True))
+    ]
+    enforce("max_columns", len(written))
+    enforce("max_cell_length", max(map(len, written), default=0))
+    taken = set(written)
+    if len(taken) == len(written):
+        return written
+    seen: Counter[str] = Counter()
+    names = []
+    for name in written:
+        numbered = name
+        while seen[name] and numbered in taken:
+            numbered = f"{name}.{seen[name]}"
+            seen[name] += numbered in taken
+        seen[name] += 1
+        taken.add(numbered)
+        names.append(numbered)
+    return names
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(name))
