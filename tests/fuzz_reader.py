@@ -13,7 +13,7 @@ import atheris
 
 import mifs.models.stepwise.run
 from mifs.models.stepwise.parameters import SelectionParameters
-from mifs.table.read.preflight import check_head
+from mifs.table.preflight import check_head
 from tests.support.data import panel
 from tests.support.saving import WAYS, save
 

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, url_for
 
-from mifs.table.read.preflight import check_head
+from mifs.table.preflight import check_head
 from mifs_api.access import owner
 from mifs_api.context import context
 from mifs_api.documents import Datasets, answer

@@ -11,8 +11,8 @@ from mifs.jobs.database import OUTAGES
 from mifs.jobs.records import Order
 from mifs.jobs.schema import UNFINISHED, Job, Problem
 from mifs.models.registry import MODELS, Model, model_named
-from mifs.table.read.preflight import check_head
-from mifs.table.schema import TableParameters
+from mifs.table.parameters import TableParameters
+from mifs.table.preflight import check_head
 from mifs_api.access import owner
 from mifs_api.context import context
 from mifs_api.documents import JobPage, answer, answer_job, document_of, with_retry_hint

@@ -13,7 +13,7 @@ from mifs.base.errors import InputError, ParameterError, quote
 from mifs.base.indexing import number_values
 from mifs.information.entropy import entropy_of
 from mifs.information.grouping import Grouping, assign_groups
-from mifs.table.schema import MOST_GROUPS
+from mifs.table.bounds import MOST_GROUPS
 
 Values = ArrayLike | pd.DataFrame
 _FEW_VALUES = 20

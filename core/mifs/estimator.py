@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from mifs.base.arrays import Flags
 from mifs.base.errors import InputError
 from mifs.local import select
+from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.read.names import name_columns
-from mifs.table.schema import FEWEST_ROWS
 
 _MOST_CLASSES_OF_WHOLE_NUMBERS = 20
 

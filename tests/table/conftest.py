@@ -1,8 +1,8 @@
 import pytest
 
 from mifs.base.runtime import Runtime
+from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.samples import read_samples
-from mifs.table.schema import TargetParameters
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import mifs
 from mifs.models.stepwise.parameters import SelectionParameters
+from mifs.table.preflight import check_head
 from mifs.table.read.body import HEAD_BYTES
-from mifs.table.read.preflight import check_head
 from tests.support.data import panel
 from tests.support.saving import WAYS, save
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from mifs.base.arrays import Codes, Floats
 from mifs.base.indexing import number_values
+from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.samples import Samples
-from mifs.table.schema import TargetParameters
 
 _WINDOWS = (1, 5, 20, 100)
 _SUSPICIOUS_Z = 2.5

@@ -10,9 +10,9 @@ from mifs.base.compiling import kernel
 from mifs.base.runtime import Runtime
 from mifs.information.grouping import assign_groups
 from mifs.information.target_groups import class_edges
+from mifs.table.data_report import SkipReason
 from mifs.table.prepare.observations import Observations
 from mifs.table.prepare.samples import Samples
-from mifs.table.schema import SkipReason
 
 Observed = TypeVar("Observed", bound=Observations)
 

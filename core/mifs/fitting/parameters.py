@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mifs.base.parameters import AnyCase
-from mifs.table.schema import TargetParameters
+from mifs.table.parameters import TargetParameters
 
 
 class FoldParameters(TargetParameters):

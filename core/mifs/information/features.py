@@ -13,8 +13,8 @@ from mifs.base.runtime import Runtime
 from mifs.inference.trending import is_trending, recent_groups
 from mifs.information.counting import PackedFeatures, pack_features
 from mifs.information.grouping import Grouping, assign_groups, category_edges
+from mifs.table.data_report import SkipReason
 from mifs.table.prepare.samples import Samples
-from mifs.table.schema import SkipReason
 
 _FEW_CELLS = 9
 

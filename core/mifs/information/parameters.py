@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from mifs.base.parameters import AnyCase
-from mifs.table.schema import MOST_GROUPS, TargetParameters
+from mifs.table.bounds import MOST_GROUPS
+from mifs.table.parameters import TargetParameters
 
 
 class GroupingParameters(TargetParameters):

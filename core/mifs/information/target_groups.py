@@ -8,8 +8,8 @@ from mifs.base.arrays import Codes, Floats
 from mifs.base.errors import InputError, quote
 from mifs.information.grouping import Grouping, assign_groups, category_edges
 from mifs.information.parameters import GroupingParameters
+from mifs.table.bounds import MOST_GROUPS
 from mifs.table.prepare.samples import Samples
-from mifs.table.schema import MOST_GROUPS
 
 
 def class_edges(samples: Samples) -> Floats:

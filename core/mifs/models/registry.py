@@ -13,7 +13,7 @@ from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
-from mifs.table.schema import TableParameters, TargetParameters
+from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
     from mifs.table.read.reader import Source

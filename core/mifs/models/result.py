@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mifs.report.page import Report
-    from mifs.table.schema import DataReport, TableParameters
+    from mifs.table.data_report import DataReport
+    from mifs.table.parameters import TableParameters
 
 
 class Result(Document):

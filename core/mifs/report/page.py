@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from mifs.base.documents import format_cell
 from mifs.base.errors import listing, printable, quote
 from mifs.base.parameters import Parameters
-from mifs.table.schema import DataReport
+from mifs.table.data_report import DataReport
 
 ACCENT, WARNING, MUTED = "#1d63b8", "#c2571a", "#a9b1bc"
 

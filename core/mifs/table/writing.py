@@ -16,9 +16,9 @@ from mifs.base.runtime import batches
 from mifs.base.spreadsheet_guard import never_a_formula
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.numbers import NumberReader, to_floats
+from mifs.table.notation import DecimalMark
 from mifs.table.prepare.observations import Observations
 from mifs.table.read.names import is_unnamed
-from mifs.table.schema import DecimalMark
 
 _CELLS_PER_BLOCK = 200_000
 # A signed number stays as it is: no spreadsheet runs it, and the reader must still read it.

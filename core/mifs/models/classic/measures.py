@@ -19,8 +19,8 @@ from mifs.information.counting import PackedFeatures
 from mifs.information.features import group_features
 from mifs.information.grouping import Grouping
 from mifs.models.classic.parameters import FilterParameters
+from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.prepare.samples import Samples
-from mifs.table.schema import FEWEST_ROWS
 
 Score = Callable[[Floats, Floats], Floats]
 """From features without gaps, and the target, to a figure for each feature."""

@@ -11,7 +11,8 @@ from mifs.base.limits import enforce, limits
 from mifs.base.parameters import AnyCase
 from mifs.fitting.parameters import FoldParameters
 from mifs.inference.parameters import PermutationParameters
-from mifs.table.schema import MOST_GROUPS, Roles
+from mifs.table.bounds import MOST_GROUPS
+from mifs.table.roles import Roles
 
 FilterMethod = Literal[
     "mutual_information",

@@ -8,7 +8,7 @@ from pydantic import Field
 from mifs.base.documents import Document, NullableFloat
 from mifs.models.classic.parameters import EmbeddedParameters, FilterParameters, WrapperParameters
 from mifs.models.result import Result
-from mifs.table.schema import DataReport
+from mifs.table.data_report import DataReport
 
 _ALPHA = 0.05
 

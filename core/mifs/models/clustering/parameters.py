@@ -10,8 +10,10 @@ from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce
 from mifs.base.parameters import AnyCase, Names
 from mifs.fitting.parameters import FoldParameters
-from mifs.table.prepare.roles import Header
-from mifs.table.schema import MOST_GROUPS, Roles, TableParameters
+from mifs.table.bounds import MOST_GROUPS
+from mifs.table.header import Header
+from mifs.table.parameters import TableParameters
+from mifs.table.roles import Roles
 
 Dependence = Literal[
     "linear", "spearman", "mutual_information", "information_variation", "distance_correlation"

@@ -7,7 +7,7 @@ from mifs.base.documents import Document, NullableFloat
 from mifs.base.errors import listing
 from mifs.models.clustering.parameters import ClustersParameters, ImportanceParameters
 from mifs.models.result import Result
-from mifs.table.schema import DataReport
+from mifs.table.data_report import DataReport
 
 FileName = Literal["dependence.csv", "residuals.csv"]
 

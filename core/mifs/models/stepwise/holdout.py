@@ -11,8 +11,8 @@ from mifs.information.entropy import gains_by_row
 from mifs.information.features import Candidates
 from mifs.information.grouping import assign_groups
 from mifs.models.stepwise.result import Period
+from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.prepare.samples import Samples
-from mifs.table.schema import FEWEST_ROWS
 
 _UNSEEN = 255
 

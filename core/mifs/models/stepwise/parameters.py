@@ -8,7 +8,7 @@ from mifs.base.errors import InputError
 from mifs.base.limits import enforce
 from mifs.base.parameters import AnyCase, Names
 from mifs.inference.parameters import PermutationParameters
-from mifs.table.schema import Roles
+from mifs.table.roles import Roles
 
 
 class SelectionParameters(PermutationParameters):

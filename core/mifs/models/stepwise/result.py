@@ -9,7 +9,7 @@ from mifs.base.documents import Document, NullableFloat
 from mifs.base.errors import listing, quote
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
-from mifs.table.schema import DataReport
+from mifs.table.data_report import DataReport
 
 if TYPE_CHECKING:
     from mifs.table.prepare.timeline import Timeline

@@ -1,37 +1,16 @@
-"""A table as it was read: named Arrow columns, whose text is not yet interpreted."""
+"""One Arrow column: its distinct cells and its gaps."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mifs.base.arrays import Flags, Integers
-from mifs.base.errors import InputError, quote
-from mifs.table.cells.spelling import MISSING_NUMBER, SPREADSHEET_ERROR
-from mifs.table.read.records import second_table
-from mifs.table.schema import FileReport
+from mifs.table.cells.number_spellings import MISSING_NUMBER, SPREADSHEET_ERROR
 
 _TEXT_TYPES = {pa.string().id, pa.large_string().id, pa.dictionary(pa.int32(), pa.string()).id}
-
-
-@dataclass(frozen=True)
-class Table:
-    columns: dict[str, pa.ChunkedArray]
-    rows: int
-    file: FileReport
-    locate: Callable[[int], str]
-    """Where a user finds a row, such as "line 12"."""
-    index: list[str] = field(default_factory=list)
-    """The columns that were a DataFrame's index."""
-
-    def bad_cell(self, name: str, row: int, complaint: str) -> InputError:
-        cell = self.columns[name][row].as_py()
-        if isinstance(cell, str) and cell.strip() == name:
-            return second_table(self.locate(row))
-        place = f"{self.locate(row).capitalize()}, column {quote(name)}"
-        return InputError(f"{place}: {quote(cell)} {complaint}")
 
 
 def is_text(column: pa.ChunkedArray) -> bool:

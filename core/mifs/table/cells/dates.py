@@ -28,7 +28,7 @@ from mifs.table.cells.date_spellings import (
     split_clock,
     tidy,
 )
-from mifs.table.schema import DATE_ORDERS
+from mifs.table.notation import DATE_ORDERS
 
 
 class DateFault(Exception):

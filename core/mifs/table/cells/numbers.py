@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mifs.base.arrays import Flags, Floats
-from mifs.table.cells import spelling
-from mifs.table.cells.columns import Table, Text, is_text, to_flags
-from mifs.table.schema import DecimalMark
+from mifs.table.cells import number_spellings as spelling
+from mifs.table.cells.columns import Text, is_text, to_flags
+from mifs.table.notation import DecimalMark
+from mifs.table.table import Table
 
 _NOT_DIGITS: dict[DecimalMark, str] = {"point": "[^0-9.]", "comma": "[^0-9,]"}
 

@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from mifs.base.errors import InputError, quote
 from mifs.base.parameters import fold
-from mifs.table.cells.columns import Table, Text
+from mifs.table.cells.columns import Text
 from mifs.table.cells.date_detection import kind_of_time
-from mifs.table.prepare.roles import Hints
+from mifs.table.prepare.role_assignment import Hints
 from mifs.table.read.names import is_unnamed
-from mifs.table.schema import Roles
+from mifs.table.roles import Roles
+from mifs.table.table import Table
 
 _ID_NAMES = ("id", "rowid", "row", "rownames", "index")
 _SAMPLE_ROWS = 1000

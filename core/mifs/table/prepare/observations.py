@@ -10,25 +10,20 @@ from mifs.base.arrays import Flags, Floats
 from mifs.base.errors import InputError, listing, quote
 from mifs.base.parameters import fold
 from mifs.base.runtime import Runtime
-from mifs.table.cells.columns import Table, is_text
+from mifs.table.bounds import FEWEST_ROWS, MOST_GROUPS
+from mifs.table.cells.columns import is_text
 from mifs.table.cells.numbers import NumberReader, to_floats
+from mifs.table.data_report import DataReport, DropReason, SkipReason
+from mifs.table.faults import too_few_rows
+from mifs.table.parameters import TableParameters
 from mifs.table.prepare.hints import check_dates_agree, find_hints, row_number_columns
-from mifs.table.prepare.roles import assign_roles
+from mifs.table.prepare.role_assignment import assign_roles
 from mifs.table.prepare.target import read_categories, read_target_column
 from mifs.table.prepare.timeline import Timeline, order_rows
 from mifs.table.prepare.usable import usable_rows
-from mifs.table.read.preflight import too_few_rows
 from mifs.table.read.reader import Source, open_table
-from mifs.table.schema import (
-    FEWEST_ROWS,
-    MOST_GROUPS,
-    NAV_NAMES,
-    DataReport,
-    DropReason,
-    Roles,
-    SkipReason,
-    TableParameters,
-)
+from mifs.table.roles import NAV_NAMES, Roles
+from mifs.table.table import Table
 
 
 @dataclass(frozen=True)

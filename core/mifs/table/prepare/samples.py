@@ -8,10 +8,11 @@ import numpy as np
 from mifs.base.arrays import Flags, Floats
 from mifs.base.errors import InputError, quote
 from mifs.base.runtime import Runtime
+from mifs.table.data_report import DataReport, DropReason
+from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.observations import Observations, read_observations
 from mifs.table.prepare.target import describe_target, look_forward
 from mifs.table.read.reader import Source
-from mifs.table.schema import DataReport, DropReason, TargetParameters
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ import pyarrow as pa
 
 from mifs.base.arrays import Floats
 from mifs.base.errors import InputError, quote
-from mifs.table.cells.columns import Table, Text
+from mifs.table.cells.columns import Text
+from mifs.table.cells.number_spellings import MISSING_TEXT
 from mifs.table.cells.numbers import NumberReader, to_floats
-from mifs.table.cells.spelling import MISSING_TEXT
+from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.timeline import Timeline
-from mifs.table.schema import Roles, TargetKind, TargetParameters
+from mifs.table.roles import Roles, TargetKind
+from mifs.table.table import Table
 
 _SIGNIFICANT_DIGITS = 13
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from mifs.base.arrays import Flags, Integers
 from mifs.base.indexing import number_values, places_within, renumber, stable_order, starts_of
-from mifs.table.cells.columns import Table, Text, gaps_in
+from mifs.table.cells.columns import Text, gaps_in
 from mifs.table.cells.dates import DateFault, Times, read_times
-from mifs.table.schema import Roles
+from mifs.table.roles import Roles
+from mifs.table.table import Table
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,12 @@ import numpy as np
 
 from mifs.base.arrays import Flags, Floats, Integers
 from mifs.base.indexing import flags_at
-from mifs.table.cells.columns import Table, Text, gaps_in
-from mifs.table.read.preflight import too_few_rows
-from mifs.table.schema import FEWEST_ROWS, DropReason, Roles
+from mifs.table.bounds import FEWEST_ROWS
+from mifs.table.cells.columns import Text, gaps_in
+from mifs.table.data_report import DropReason
+from mifs.table.faults import too_few_rows
+from mifs.table.roles import Roles
+from mifs.table.table import Table
 
 
 def usable_rows(

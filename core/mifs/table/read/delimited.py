@@ -18,14 +18,17 @@ from mifs.base.errors import InputError
 from mifs.base.limits import enforce, enforce_shape, past
 from mifs.base.runtime import Runtime
 from mifs.base.scratch import BLOCK_BYTES
-from mifs.table.cells.columns import Table, is_text
-from mifs.table.cells.spelling import MISSING_NUMBER, marks_that_fit
-from mifs.table.prepare.roles import assign_roles
+from mifs.table.cells.columns import is_text
+from mifs.table.cells.number_spellings import MISSING_NUMBER, marks_that_fit
+from mifs.table.data_report import FileReport
+from mifs.table.notation import DecimalMark
+from mifs.table.parameters import TableParameters
+from mifs.table.prepare.role_assignment import assign_roles
 from mifs.table.read.body import Unwrapped
 from mifs.table.read.layout import Layout, find_encoding, find_layout, not_text
 from mifs.table.read.records import Record, check_widths, read_records
 from mifs.table.read.survey import Survey, survey_file
-from mifs.table.schema import DecimalMark, FileReport, TableParameters
+from mifs.table.table import Table
 
 _BLOCK_BYTES_PER_COLUMN = 4096  # A block holds a few hundred rows, however wide they are.
 _LONGEST_LINE = 64 << 20

@@ -12,11 +12,12 @@ import pyarrow.parquet
 
 from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce, enforce_shape
-from mifs.table.cells.columns import Table, is_text
+from mifs.table.cells.columns import is_text
 from mifs.table.cells.date_detection import kind_of_time
+from mifs.table.data_report import FileReport
 from mifs.table.read.body import Unwrapped
 from mifs.table.read.names import name_columns
-from mifs.table.schema import FileReport
+from mifs.table.table import Table
 
 _FLOAT = np.dtype(np.float64)
 _MOST_CELLS_COPIED = 1_000_000

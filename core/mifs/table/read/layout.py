@@ -12,11 +12,11 @@ from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce
 from mifs.base.scratch import BLOCK_BYTES
 from mifs.base.spreadsheet_guard import GUARD
-from mifs.table.cells.spelling import is_value, prevailing_mark
+from mifs.table.cells.number_spellings import is_value, prevailing_mark
+from mifs.table.notation import DecimalMark
 from mifs.table.read.body import Head
 from mifs.table.read.names import name_columns
 from mifs.table.read.records import Record, read_records
-from mifs.table.schema import DecimalMark
 
 _SEPARATORS = ("\t", ";", "|", ",")  # A tie goes to the one that is least likely inside a cell.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]

@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from mifs.base.runtime import Runtime
-from mifs.table.cells.columns import Table
+from mifs.table.parameters import TableParameters
 from mifs.table.read.body import unwrap
 from mifs.table.read.delimited import read_csv
 from mifs.table.read.frames import not_a_table, read_frame, read_parquet
-from mifs.table.schema import TableParameters
+from mifs.table.table import Table
 
 Source = pd.DataFrame | str | os.PathLike[str]
 

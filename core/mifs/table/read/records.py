@@ -8,7 +8,8 @@ from itertools import islice
 
 from mifs.base.errors import InputError
 from mifs.base.limits import past
-from mifs.table.cells.spelling import is_value
+from mifs.table.cells.number_spellings import is_value
+from mifs.table.faults import second_table
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,6 @@ def check_widths(body: Iterator[Record], width: int, separator: str) -> None:
 
 def _is_footer(record: Record, width: int) -> bool:
     return record.is_note and len(record.cells) != width
-
-
-def second_table(place: str) -> InputError:
-    return InputError(f"A second table starts at {place}. Send one table, with one header.")
 
 
 def _wrong_width(record: Record, width: int, separator: str) -> InputError:

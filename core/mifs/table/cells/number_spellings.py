@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from mifs.table.schema import DecimalMark
+from mifs.table.notation import DecimalMark
 
 MISSING_TEXT = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null")
 """In lower case. A dash or "none" may be a category, so these are fewer than for numbers."""

@@ -1,58 +1,15 @@
-"""The parameters that say how to read a table, and the account of how it was read."""
+"""The parameters that say how to prepare a table, which every model takes."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from mifs.base.documents import Document
-from mifs.base.errors import InputError, listing, quote
+from mifs.base.errors import InputError, quote
 from mifs.base.parameters import AnyCase, Names, Parameters, fold
+from mifs.table.notation import DATE_ORDERS, DecimalMark
+from mifs.table.roles import NAV_NAMES, Roles, TargetKind
 
-TargetKind = Literal["nav", "pnl", "value", "label"]
-DecimalMark = Literal["point", "comma"]
-DropReason = Literal[
-    "empty",
-    "no_date",
-    "no_symbol",
-    "no_target_value",
-    "duplicate",
-    "no_future_value",
-    "zero_target",
-    "alone_on_date",
-    "holdout",
-    "holdout_gap",
-]
-SkipReason = Literal[
-    "excluded",
-    "row_numbers",
-    "dates",
-    "empty",
-    "constant",
-    "constant_within_date",
-    "too_many_levels",
-    "unordered_categories",
-    "nav",
-]
-
-NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliovalue", "equitycurve")
-DATE_ORDERS = ("dayfirst", "monthfirst", "yearfirst")
-FEWEST_ROWS = 4
-MOST_GROUPS = 100
 _LONGEST_SHIFT = 1_000_000
-
-
-@dataclass(frozen=True)
-class Roles:
-    target: str | None
-    """None, and so is its kind, for a model that needs no target."""
-    target_kind: TargetKind | None
-    time: list[str]
-    symbol: str | None
-    features: list[str]
-    """Sorted by name, so that the order of the columns changes nothing."""
-    required: list[str]
-    excluded: list[str]
 
 
 class TableParameters(Parameters):
@@ -144,54 +101,3 @@ class TargetParameters(TableParameters):
         return super().resolved(
             roles, target=roles.target, target_kind=roles.target_kind, horizon=self.span, **others
         )
-
-
-class FileReport(Document):
-    format: Literal["csv", "parquet", "dataframe"]
-    wrappers: list[Literal["gzip", "json"]] = Field([])
-    """What was taken off the table, outermost first."""
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: DecimalMark | None = None
-    header_line: int | None = None
-    footer_lines: int | None = None
-    """Lines of plain text below the table, which were passed over."""
-
-
-class DataReport(Document):
-    rows_read: int
-    rows_used: int
-    rows_dropped: dict[DropReason, int]
-    """The number of rows left out, by reason."""
-    columns_skipped: dict[SkipReason, list[str]]
-    """The columns that were not candidates, by reason."""
-    text_columns: list[str]
-    """The candidates that were read as categories."""
-    target: str | None
-    """The target, in words. Null for a model that needs none."""
-    symbols: int
-    first_date: str | None
-    last_date: str | None
-    date_format: str | None
-    """How the dates were read."""
-    file: FileReport
-
-    def notes(self) -> list[str]:
-        order = f"from {self.first_date} to {self.last_date}"
-        if not self.first_date:
-            order = "in the order of the file, since no dates were found"
-        symbols = f" of {self.symbols:,} symbols" if self.symbols > 1 else ""
-        skipped = {why: names for why, names in self.columns_skipped.items() if why != "excluded"}
-        return [
-            *([f"Target: {self.target}."] if self.target else []),
-            f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
-            *(
-                f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."
-                for why, names in skipped.items()
-            ),
-            *(
-                [f"Read as categories: {listing(self.text_columns, 5)}."]
-                if self.text_columns
-                else []
-            ),
-        ]

@@ -1,11 +1,12 @@
 """Refuse at submission what the head of a file shows to be unusable. Loads no numerics."""
 
-from mifs.base.errors import InputError
-from mifs.table.prepare.roles import assign_roles
+from mifs.table.bounds import FEWEST_ROWS
+from mifs.table.faults import too_few_rows
+from mifs.table.parameters import TableParameters
+from mifs.table.prepare.role_assignment import assign_roles
 from mifs.table.read.body import unwrap_head
 from mifs.table.read.layout import find_encoding, find_layout
 from mifs.table.read.records import check_widths
-from mifs.table.schema import FEWEST_ROWS, DropReason, TableParameters
 
 
 def check_head(start: bytes, parameters: TableParameters | None) -> None:
@@ -19,11 +20,3 @@ def check_head(start: bytes, parameters: TableParameters | None) -> None:
         assign_roles(layout.names, parameters)
     if layout.is_all_in_sample and len(layout.sample) < FEWEST_ROWS:
         raise too_few_rows(len(layout.sample), read=len(layout.sample), dropped={})
-
-
-def too_few_rows(usable: int, read: int, dropped: dict[DropReason, int]) -> InputError:
-    cause = f"Too few rows: {usable} of {read:,} can be used, and at least {FEWEST_ROWS} are needed"
-    if dropped:
-        cause += f" (dropped: {', '.join(f'{n:,} {why}' for why, n in dropped.items())})"
-    also = ", or lower horizon or lag" if "no_future_value" in dropped else ""
-    return InputError(f"{cause}. Send more rows{also}.")

@@ -1,0 +1,84 @@
+"""The account, in every result, of how the table was read and what was left out."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mifs.base.documents import Document
+from mifs.base.errors import listing
+from mifs.table.notation import DecimalMark
+
+DropReason = Literal[
+    "empty",
+    "no_date",
+    "no_symbol",
+    "no_target_value",
+    "duplicate",
+    "no_future_value",
+    "zero_target",
+    "alone_on_date",
+    "holdout",
+    "holdout_gap",
+]
+SkipReason = Literal[
+    "excluded",
+    "row_numbers",
+    "dates",
+    "empty",
+    "constant",
+    "constant_within_date",
+    "too_many_levels",
+    "unordered_categories",
+    "nav",
+]
+
+
+class FileReport(Document):
+    format: Literal["csv", "parquet", "dataframe"]
+    wrappers: list[Literal["gzip", "json"]] = Field([])
+    """What was taken off the table, outermost first."""
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    header_line: int | None = None
+    footer_lines: int | None = None
+    """Lines of plain text below the table, which were passed over."""
+
+
+class DataReport(Document):
+    rows_read: int
+    rows_used: int
+    rows_dropped: dict[DropReason, int]
+    """The number of rows left out, by reason."""
+    columns_skipped: dict[SkipReason, list[str]]
+    """The columns that were not candidates, by reason."""
+    text_columns: list[str]
+    """The candidates that were read as categories."""
+    target: str | None
+    """The target, in words. Null for a model that needs none."""
+    symbols: int
+    first_date: str | None
+    last_date: str | None
+    date_format: str | None
+    """How the dates were read."""
+    file: FileReport
+
+    def notes(self) -> list[str]:
+        order = f"from {self.first_date} to {self.last_date}"
+        if not self.first_date:
+            order = "in the order of the file, since no dates were found"
+        symbols = f" of {self.symbols:,} symbols" if self.symbols > 1 else ""
+        skipped = {why: names for why, names in self.columns_skipped.items() if why != "excluded"}
+        return [
+            *([f"Target: {self.target}."] if self.target else []),
+            f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
+            *(
+                f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."
+                for why, names in skipped.items()
+            ),
+            *(
+                [f"Read as categories: {listing(self.text_columns, 5)}."]
+                if self.text_columns
+                else []
+            ),
+        ]

@@ -1,0 +1,59 @@
+"""Columns by the names that users give them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from mifs.base.errors import InputError, listing, quote, suggestion
+from mifs.base.parameters import fold
+
+
+class Header:
+    """Finds columns by their exact name, or else in any case and spacing."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self._exact = set(names)
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(fold(name), []).append(name)
+        return found
+
+    def find(self, parameter: str, name: str) -> str:
+        return name if name in self._exact else self._find_folded(parameter, name)
+
+    def find_all(self, parameter: str, entries: Sequence[str]) -> list[str]:
+        """An entry is one column's name, or else several names with commas between them."""
+        found = (
+            self.find(parameter, name)
+            for entry in entries
+            for name in ([entry] if entry in self._exact else entry.split(","))
+            if name.strip()
+        )
+        return list(dict.fromkeys(found))
+
+    def find_usual(
+        self, parameter: str, usual: Sequence[Sequence[str]], taken: Sequence[str | None] = ()
+    ) -> list[str]:
+        """The columns of the first entry whose names are all there and not taken."""
+        for names in usual:
+            if all(name in self._by_folded_name for name in names):
+                columns = [self._find_folded(parameter, name) for name in names]
+                if not set(columns).intersection(taken):
+                    return columns
+        return []
+
+    def _find_folded(self, parameter: str, name: str) -> str:
+        matches = self._by_folded_name.get(fold(name), [])
+        if len(matches) > 1:
+            raise InputError(
+                f"{parameter} could be any of {listing(matches)}. Set it to the exact name."
+            )
+        if not matches:
+            hint = suggestion(name, self.names) or f" It has {listing(self.names)}."
+            raise InputError(
+                f"{parameter} names {quote(name)}, but the table has no such column.{hint}"
+            )
+        return matches[0]

@@ -1,0 +1,21 @@
+"""What each column is for in one run."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+TargetKind = Literal["nav", "pnl", "value", "label"]
+
+NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliovalue", "equitycurve")
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: str | None
+    """None, and so is its kind, for a model that needs no target."""
+    target_kind: TargetKind | None
+    time: list[str]
+    symbol: str | None
+    features: list[str]
+    """Sorted by name, so that the order of the columns changes nothing."""
+    required: list[str]
+    excluded: list[str]
