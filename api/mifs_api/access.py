@@ -42,7 +42,7 @@ def _identify() -> None:
         g.owner = known
     elif keys.are_required():
         raise Unauthorized(
-            "Send a valid API key as `Authorization: Bearer KEY`.",
+            "Send a valid API key in the header Authorization: Bearer KEY.",
             www_authenticate=WWWAuthenticate("bearer"),
         )
     else:

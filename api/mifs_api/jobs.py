@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from flask import Blueprint, Response, abort, request, url_for
+from pydantic_core import to_json
 from structlog.contextvars import bind_contextvars
 
 from mifs.base.errors import ParameterError, quote
@@ -10,12 +11,13 @@ from mifs.base.files import say_files
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.records import Order
 from mifs.jobs.schema import UNFINISHED, Job, Problem
-from mifs.models.registry import MODELS, Model, model_named
+from mifs.models.registry import Model, model_named
+from mifs.models.stored import open_result
 from mifs.table.parameters import TableParameters
 from mifs.table.preflight import check_head
 from mifs_api.access import owner
 from mifs_api.context import context
-from mifs_api.documents import JobPage, answer, answer_job, document_of, with_retry_hint
+from mifs_api.documents import JobPage, answer, answer_job, document_of, result_of, with_retry_hint
 from mifs_api.incoming import (
     Listing,
     Submitting,
@@ -38,7 +40,7 @@ def submit(name: str) -> Response:
     try:
         model = model_named(name)
     except ParameterError as unknown:
-        abort(404, str(unknown))
+        abort(404, unknown.spelled("http"))
     own, others = split_query(Submitting)
     options = Submitting.parse(own)
     job = accept(model, model.parameters.parse(others), options.dataset)
@@ -135,14 +137,14 @@ def find(job_id: str, wait: float = 0) -> Job:
 
 
 def _answer_outcome(job: Job, kind: str | None = None) -> Response:
-    document = context().service.jobs.result(job)
+    document = result_of(job)
     if document is None:
         problem = job.error or Problem.of(409, f"The job is {job.status}, and has no result.")
         return with_retry_hint(answer_problem(problem), job)
     kind = kind or request.accept_mimetypes.best_match([_JSON, "text/csv"], _JSON)
     if kind == _JSON:
-        text = document + "\n"
+        text = to_json(document).decode() + "\n"
     else:
-        parsed = MODELS[job.model].result.model_validate_json(document)
+        parsed = open_result(job.model, document)
         text = parsed.to_csv() if kind == "text/csv" else parsed.to_html()
     return Response(text, mimetype=kind, headers={"Vary": "Accept"})

@@ -33,7 +33,7 @@ def submit(name: str) -> ResponseReturnValue:
         filled = [(key, value) for key, value in request.form.items(multi=True) if value]
         job = accept(model, model.parameters.parse(filled))
     except InputError as error:
-        return _home(model, str(error)), error.http_status
+        return _home(model, error.spelled("http")), error.http_status
     return redirect(url_for(".show", job_id=job.id), 303)
 
 
@@ -86,7 +86,7 @@ def _ask_for_a_key(_error: Unauthorized) -> ResponseReturnValue:
 
 @blueprint.errorhandler(InputError)
 def _refusal(error: InputError) -> ResponseReturnValue:
-    return render_template("base.html", error=str(error)), error.http_status
+    return render_template("base.html", error=error.spelled("http")), error.http_status
 
 
 def _home(model: Model, error: str | None = None) -> str:

@@ -6,7 +6,6 @@ from flask import Blueprint, Response
 from werkzeug.exceptions import HTTPException
 
 from mifs.base.errors import InputError
-from mifs.base.wording import spell
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.refusals import QuotaError
 from mifs.jobs.schema import Problem
@@ -23,7 +22,7 @@ def answer_problem(problem: Problem) -> Response:
 
 @blueprint.app_errorhandler(InputError)
 def _bad_input(error: InputError) -> Response:
-    response = answer_problem(Problem.of(error.http_status, spell(error.message, "http")))
+    response = answer_problem(Problem.of_input(error))
     if isinstance(error, QuotaError):
         response.headers["Retry-After"] = "10"
     return response

@@ -41,7 +41,7 @@ class ModelCommand(click.Command):
         chosen = MODELS.get(named[1].lower() if named else "", next(iter(MODELS.values())))
         flags: dict[str, click.Parameter] = {}
         for model in (chosen, *MODELS.values()):
-            for name, schema in model.parameters.describe().items():
+            for name, schema in model.parameters.describe("command").items():
                 flags.setdefault(name, _flag(name, schema, hidden=model is not chosen))
         ctx.meta["flags"] = list(flags.values())
         return super().parse_args(ctx, args)

@@ -17,7 +17,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects.
         except (InputError, ServiceError, SettingsError, OSError) as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            message = error.spelled("command") if isinstance(error, InputError) else str(error)
+            click.echo(f"Error: {printable(message)}", err=True)
             ctx.exit(BAD_INPUT if isinstance(error, InputError) else FAILURE)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)

@@ -38,7 +38,7 @@ class Output:
             click.echo(result.to_csv(), nl=False)
         else:
             print_table(result.rows(brief=True))
-            click.echo("\n" + "\n".join(map(printable, result.notes())))
+            click.echo("\n" + "\n".join(map(printable, result.notes("command"))))
 
     def _save(self, result: Result) -> None:
         if self.report:

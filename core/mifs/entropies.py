@@ -40,7 +40,7 @@ def mutual_information(x: Values, y: Values, *, bins: int | None = None) -> floa
 def _groups(values: Values, bins: int | None) -> Integers:
     if bins is not None and bins not in range(2, MOST_GROUPS + 1):
         raise ParameterError(
-            f"bins is {quote(bins)}, but should be an int from 2 to {MOST_GROUPS}."
+            f"`bins` is {quote(bins)}, but should be an int from 2 to {MOST_GROUPS}."
         )
     try:
         table = pd.DataFrame(values)  # type: ignore[arg-type]
@@ -60,7 +60,7 @@ def _codes(column: pd.Series, bins: int | None) -> Integers:
         return assign_groups(numbers, Grouping("frequency", bins).edges(numbers)).astype(np.int64)
     codes, distinct = column.factorize(use_na_sentinel=False)
     if column.dtype.kind == "f" and len(distinct) > max(column.count() / 2, _FEW_VALUES):
-        raise InputError("These numbers look continuous, so each would be a group. Give bins.")
+        raise InputError("These numbers look continuous, so each would be a group. Give `bins`.")
     return codes.astype(np.int64)
 
 

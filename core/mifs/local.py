@@ -27,7 +27,7 @@ def run(
     Bad input raises `InputError`.
     """
     if threads is not None and (not isinstance(threads, int) or threads < 1):
-        raise ParameterError(f"threads is {quote(threads)}, but should be a whole number from 1.")
+        raise ParameterError(f"`threads` is {quote(threads)}, but should be a whole number from 1.")
     chosen = model_named(model)
     runtime = Runtime(threads or usable_cores(), progress)
     return chosen.run(table, chosen.parameters.parse(parameters), runtime)

@@ -116,7 +116,7 @@ def test_the_result_as_csv_holds_no_formula(embedded):
 @pytest.mark.parametrize(
     ("content", "parameters", "status", "detail"),
     [
-        (CSV, {"targetBin": 3}, 400, "Did you mean 'targetBins'?"),
+        (CSV, {"targetBin": 3}, 400, "Did you mean targetBins?"),
         (CSV, {"targetBins": "three"}, 400, "targetBins is 'three'"),
         (CSV, {"targetBins": [2, 3]}, 400, "Give it once"),
         (CSV, {"wait": -1}, 400, "wait is '-1'"),

@@ -52,7 +52,7 @@ def test_bad_input_is_one_line_and_exit_code_2():
     done = mifs("run", EXAMPLE, "--target-bins", "1")
 
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == "Error: targetBins is '1', but should be greater than or equal to 2.\n"
+    assert done.stderr == "Error: --target-bins is '1', but should be greater than or equal to 2.\n"
 
 
 @pytest.mark.parametrize(

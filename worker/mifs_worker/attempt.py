@@ -10,13 +10,13 @@ from functools import partial
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
 from mifs.base.scratch import scratch_file
-from mifs.base.wording import spell
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.schema import Problem
 from mifs.jobs.service import Service
 from mifs.jobs.transitions import Claim
 from mifs.jobs.uploads import Draft
 from mifs.models.registry import model_named
+from mifs.models.stored import upgrade_parameters
 from mifs_worker.cores import Cores
 from mifs_worker.heartbeat import Heartbeat
 
@@ -49,8 +49,7 @@ class JobRunner:
             try:
                 outcome = partial(transitions.succeed, claim, *self._run(claim, heartbeat, drafts))
             except InputError as error:
-                problem = Problem.of(error.http_status, spell(error.message, "http"))
-                outcome = partial(transitions.fail, claim, problem)
+                outcome = partial(transitions.fail, claim, Problem.of_input(error))
             except (_Interrupted, *OUTAGES):
                 outcome = partial(transitions.hand_back, claim)
             except OSError as error:  # Its disk, most likely. The lapsed lease counts as a crash.
@@ -77,8 +76,8 @@ class JobRunner:
                 raise _Interrupted
             if time.monotonic() > deadline:
                 raise InputError(
-                    f"The job ran for over {allowed:g} seconds. Ask for fewer permutations, "
-                    "features or folds, or raise MIFS_JOB_SECONDS."
+                    f"The job ran for over {allowed:g} seconds. Ask for fewer `permutations`, "
+                    "`features` or `folds`, or raise MIFS_JOB_SECONDS."
                 )
             heartbeat.report(stage, fraction)
 
@@ -89,7 +88,7 @@ class JobRunner:
 
         model, uploads = model_named(claim.model), self.service.uploads
         with scratch_file(watched("Fetching the table", uploads.read(claim.upload_id))) as path:
-            parameters = model.parameters.parse(claim.parameters)
+            parameters = model.parameters.parse(upgrade_parameters(model.name, claim.parameters))
             runtime = Runtime(self.cores.count, progress, self.cores.turn)
             result = model.run(path, parameters, runtime)
         files = {}

@@ -14,6 +14,12 @@ NullableFloat = Annotated[
 """A number that is null where there is none. JSON has no NaN."""
 
 
+def _keep_the_summary(schema: dict[str, Any]) -> None:
+    """The rest of a docstring is for Python's users."""
+    if "description" in schema:
+        schema["description"] = schema["description"].partition("\n\n")[0]
+
+
 class Document(BaseModel):
     """Part of an answer: snake_case in Python, PascalCase in JSON."""
 
@@ -23,6 +29,7 @@ class Document(BaseModel):
         validate_by_name=True,
         use_attribute_docstrings=True,
         json_schema_serialization_defaults_required=True,
+        json_schema_extra=_keep_the_summary,
         frozen=True,
     )
 

@@ -3,21 +3,25 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from mifs.base.wording import spell
+from mifs.base.wording import Interface, spell
 
 
 class InputError(ValueError):
-    """The table or the parameters cannot be used as they are."""
+    """The table or the parameters cannot be used as they are. The message says what to change."""
 
     http_status = 422
 
     def __init__(self, message: str) -> None:
-        super().__init__(message)
+        super().__init__(spell(message, "python"))
         self.message = message
         """With its parameters in backticks, as `spell` takes it."""
 
     def __str__(self) -> str:
-        return spell(self.message, "python")
+        return self.spelled("python")
+
+    def spelled(self, interface: Interface) -> str:
+        """The message, with its parameters as that interface takes them."""
+        return spell(self.message, interface)
 
 
 class ParameterError(InputError):
@@ -56,8 +60,14 @@ def listing(names: Sequence[str], most: int = 12, quoted: bool = True) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` most likely stands for, if one is near."""
+    by_lowercase = {candidate.lower(): candidate for candidate in known}
+    near = get_close_matches(name.lower()[:100], by_lowercase, n=1)
+    return by_lowercase[near[0]] if near else None
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
-    by_lowercase = {candidate.lower(): candidate for candidate in known}
-    nearest = get_close_matches(name.lower()[:100], by_lowercase, n=1)
-    return f" Did you mean {quote(by_lowercase[nearest[0]])}?" if nearest else ""
+    meant = nearest(name, known)
+    return f" Did you mean {quote(meant)}?" if meant else ""

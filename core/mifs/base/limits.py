@@ -50,7 +50,7 @@ _MEASURES: dict[Limit, str] = {
     "max_rows": "The table has over {:,} rows. Send fewer",
     "max_cells": "The table has over {:,} cells. Send fewer rows or columns",
     "max_cell_length": "A cell has over {:,} characters. Look for a quote that is never closed",
-    "max_permuted_gains": "Permutations times features or pairs is over {:,}. Ask for fewer",
+    "max_permuted_gains": "`permutations` times features or pairs is over {:,}. Ask for fewer",
     "max_compared_features": "Each two of over {:,} features would be compared. Send fewer",
 }
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
-from mifs.base.errors import ParameterError, quote, suggestion
+from mifs.base.errors import ParameterError, nearest, quote
+from mifs.base.wording import Interface, spell
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -28,6 +29,18 @@ def _as_list(names: object) -> object:
     return [names] if isinstance(names, str) else names
 
 
+def as_builtin(value: object) -> object:
+    """The Python twin of a value of numpy or pandas, found without importing either."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return list(map(as_builtin, value)) if isinstance(value, list | tuple) else value
+
+
+def _spell_descriptions(schema: dict[str, Any]) -> None:
+    for described in schema["properties"].values():
+        described["description"] = spell(described.get("description", ""), "http")
+
+
 AnyCase = BeforeValidator(_lowercase)
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 
@@ -41,32 +54,37 @@ class Parameters(BaseModel):
         allow_inf_nan=False,
         extra="forbid",
         frozen=True,
+        json_schema_extra=_spell_descriptions,
     )
 
     @classmethod
     def parse(cls, given: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> Self:
         """Validate parameters named in any case. A repeated name makes a list; None is unset."""
-        aliases = cls._aliases()
+        names = cls._names()
         found: dict[str, list[Any]] = {}
         for name, value in given.items() if isinstance(given, Mapping) else given:
-            if fold(name) not in aliases:
-                hint = suggestion(name, aliases.values())
-                hint = hint or f" The parameters are {', '.join(aliases.values())}."
-                raise ParameterError(f"Unknown parameter {quote(name)}.{hint}")
+            if fold(name) not in names:
+                meant = nearest(fold(name), names)
+                known = f"The parameters are {_mention(names.values())}."
+                hint = f"Did you mean `{names[meant]}`?" if meant else known
+                raise ParameterError(f"Unknown parameter {quote(name)}. {hint}")
             if value is not None:
-                found.setdefault(aliases[fold(name)], []).append(value)
+                found.setdefault(to_camel(names[fold(name)]), []).append(as_builtin(value))
         try:
             return cls.model_validate(
                 {name: values[0] if len(values) == 1 else values for name, values in found.items()}
             )
         except ValidationError as invalid:
-            raise ParameterError(" ".join(map(_explain, invalid.errors()))) from None
+            faults = dict.fromkeys(_explain(error, names) for error in invalid.errors())
+            raise ParameterError(" ".join(faults)) from None
 
     @classmethod
-    def describe(cls) -> dict[str, dict[str, Any]]:
+    def describe(cls, interface: Interface = "http") -> dict[str, dict[str, Any]]:
         """Each parameter's JSON Schema, by its name in a URL. Null is left out: it means unset."""
         schemas: dict[str, dict[str, Any]] = cls.model_json_schema()["properties"]
-        for schema in schemas.values():
+        for name, field in cls.model_fields.items():
+            schema = schemas[to_camel(name)]
+            schema["description"] = spell(field.description or "", interface)
             if "anyOf" in schema:
                 schema.update([one for one in schema.pop("anyOf") if one["type"] != "null"][-1])
             if schema.get("default", "") is None:
@@ -75,27 +93,29 @@ class Parameters(BaseModel):
 
     @classmethod
     @cache
-    def _aliases(cls) -> dict[str, str]:
-        return {fold(name): to_camel(name) for name in cls.model_fields}
+    def _names(cls) -> dict[str, str]:
+        return {fold(name): name for name in cls.model_fields}
 
     def idle(self, why: str, **applies: bool) -> list[str]:
-        """A sentence on the parameters that are set though they do not apply, if there are any."""
+        """A sentence on parameters that are set but do not apply. `why` is a message's text."""
         fields = type(self).model_fields
         names = [
             n for n, does in applies.items() if not does and getattr(self, n) != fields[n].default
         ]
-        return (
-            [f"With {why}, this has no effect: {', '.join(map(to_camel, names))}."] if names else []
-        )
+        return [f"With {why}, this has no effect: {_mention(names)}."] if names else []
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
 
-def _explain(error: ErrorDetails) -> str:
+def _mention(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _explain(error: ErrorDetails, names: Mapping[str, str]) -> str:
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
-    name, given = error["loc"][0], error["input"]
+    name, given = names[fold(str(error["loc"][0]))], error["input"]
     if isinstance(given, list):
-        return f"{name} takes one value, but got {len(given)}. Give it once."
-    return f"{name} is {quote(given)}, but {error['msg'].removeprefix('Input ')}."
+        return f"`{name}` takes one value, but got {len(given)}. Give it once."
+    return f"`{name}` is {quote(given)}, but {error['msg'].removeprefix('Input ')}."

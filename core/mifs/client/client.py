@@ -17,10 +17,13 @@ from mifs.base.progress_bar import progress_bar
 from mifs.base.runtime import Progress
 from mifs.base.scratch import scratch_file
 from mifs.base.spreadsheet_guard import GUARD
-from mifs.client.transport import Transport, as_error
+from mifs.base.tolerant import read_tolerantly
+from mifs.client.refusals import as_error
+from mifs.client.transport import Transport
 from mifs.jobs.schema import ID, Dataset, Job, Status
 from mifs.models.registry import model_named
 from mifs.models.result import Result
+from mifs.models.stored import open_result
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,7 +87,7 @@ class Client:
         path = f"{_JOBS}?status={quote(status)}" if status else _JOBS
         while path:
             page = self._transport.request("GET", path)
-            yield from map(Job.model_validate, page["Jobs"])
+            yield from (read_tolerantly(Job, job) for job in page["Jobs"])
             path = page["Next"]
 
     def upload(self, table: "Source") -> str:
@@ -107,16 +110,16 @@ class RemoteJob:
     _transport: Transport = field(repr=False)
 
     def status(self) -> Job:
-        return Job.model_validate(self._request("GET"))
+        return read_tolerantly(Job, self._request("GET"))
 
     def result(self, progress: Progress | None = None) -> Result:
         """Wait for the result that a local run would give. A terminal or notebook shows a bar."""
         with nullcontext(progress) if progress else progress_bar() as show:
             while True:
                 document = self._request("GET", params={"wait": 1})
-                job = Job.model_validate(document)
+                job = read_tolerantly(Job, document)
                 if job.status == "succeeded":
-                    result = model_named(job.model).result.model_validate(document["Result"])
+                    result = open_result(job.model, document["Result"])
                     return result.with_files({name: self.file(name) for name in result.file_names})
                 if job.error:
                     raise as_error(job.error)

@@ -12,12 +12,12 @@ from pydantic import ValidationError
 
 from mifs.base.errors import InputError, ServiceError
 from mifs.base.scratch import blocks_of
+from mifs.client.refusals import as_error
 from mifs.jobs.schema import Problem
 
 _FIRST_CONTACT_SECONDS = 10
 _TIMEOUT = httpx.Timeout(300, connect=5)
 _NOT_DONE, _PERHAPS_DONE = (429, 503), (502, 504)
-_BAD_INPUT = (400, 404, 409, 413, 422)
 
 
 class Transport:
@@ -83,10 +83,6 @@ class Transport:
             headers = options.get("headers", {}) | {"Content-Length": str(body.stat().st_size)}
             options |= {"content": _blocks(body), "headers": headers}
         return self.http.request(method, path, **options)
-
-
-def as_error(problem: Problem) -> Exception:
-    return (InputError if problem.status in _BAD_INPUT else ServiceError)(problem.detail)
 
 
 def _problem_in(answer: httpx.Response) -> Problem:

@@ -17,4 +17,4 @@ class FoldParameters(TargetParameters):
     """The share of the dates after each test fold that no model learns from."""
 
     def cautions(self, has_dates: bool) -> list[str]:
-        return self._order_caution(self.split == "time" and not has_dates, "split=random")
+        return self._order_caution(self.split == "time" and not has_dates, "`split=random`")

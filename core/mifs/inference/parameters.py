@@ -16,4 +16,4 @@ class PermutationParameters(GroupingParameters):
 
     def cautions(self, has_dates: bool) -> list[str]:
         is_guessed = self.permutation == "segments" and not has_dates
-        return self._order_caution(is_guessed, "permutation=within")
+        return self._order_caution(is_guessed, "`permutation=within`")

@@ -25,7 +25,7 @@ class GroupingParameters(TargetParameters):
 
     @property
     def feature_group_size(self) -> float:
-        """featureBinsOrTails, or its default for this grouping."""
+        """`feature_bins_or_tails`, or its default for this grouping."""
         if self.feature_bins_or_tails is not None:
             return self.feature_bins_or_tails
         return 2 if self.feature_grouping == "bins" else 0.1
@@ -35,17 +35,17 @@ class GroupingParameters(TargetParameters):
         size = self.feature_group_size
         if self.feature_grouping == "bins" and size not in range(2, MOST_GROUPS + 1):
             raise ValueError(
-                f"featureBinsOrTails is {size}, but the number of bins should be a whole number "
-                f"from 2 to {MOST_GROUPS}. For a tail's share, set featureGrouping=tails."
+                f"`feature_bins_or_tails` is {size}, but the number of bins should be a whole "
+                f"number from 2 to {MOST_GROUPS}. For a tail's share, set `feature_grouping=tails`."
             )
         if self.feature_grouping == "tails" and not 0 < size <= 0.5:
             raise ValueError(
-                f"featureBinsOrTails is {size}, but a tail's share should be above 0 and at most "
-                "0.5: 0.1 means the lowest and the highest 10%."
+                f"`feature_bins_or_tails` is {size}, but a tail's share should be above 0 and at "
+                "most 0.5: 0.1 means the lowest and the highest 10%."
             )
         if self.target_grouping == "sign" and self.target_kind == "label":
             raise ValueError(
-                "targetGrouping=sign does not apply to targetKind=label, whose classes are not "
-                "grouped. Leave it out, or set targetKind=value."
+                "`target_grouping=sign` does not apply to `target_kind=label`, whose classes are "
+                "not grouped. Leave it out, or set `target_kind=value`."
             )
         return self

@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, Field
 
 from mifs.base.documents import Document
+from mifs.base.errors import InputError
 
 ID = "[0-9a-f]{32}"
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -25,10 +26,22 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+    spellings: dict[str, str] = Field(
+        {},
+        exclude_if=lambda spellings: not spellings,
+        description="The detail for callers from python and the command line, if it differs.",
+    )
 
     @classmethod
     def of(cls, status: int, detail: str) -> Self:
         return cls(title=HTTPStatus(status).phrase, status=status, detail=detail)
+
+    @classmethod
+    def of_input(cls, error: InputError) -> Self:
+        problem = cls.of(error.http_status, error.spelled("http"))
+        spellings = {"python": error.spelled("python"), "command": error.spelled("command")}
+        differs = set(spellings.values()) != {problem.detail}
+        return problem.model_copy(update={"spellings": spellings}) if differs else problem
 
 
 class JobProgress(Document):

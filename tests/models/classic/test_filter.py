@@ -171,8 +171,8 @@ def test_it_says_what_it_guessed_and_what_it_ignored():
     given = {"target": "target", "target_kind": "label", "neighbors": 9}
 
     assert mifs.run("filter", by_length, **given).cautions() == [
-        "The rows' order was taken for time. If they are independent, set permutation=within.",
-        "With method=mutual_information, this has no effect: neighbors.",
+        'The rows\' order was taken for time. If they are independent, set permutation="within".',
+        'With method="mutual_information", this has no effect: neighbors.',
     ]
 
 

@@ -193,7 +193,7 @@ def test_a_score_that_is_no_number_is_an_error():
         ({"method": "exhaustive", "max_features": 10}, "may score 10,272,278,225 subsets"),
         ({"method": "branch_and_bound", "max_features": 6}, "may score 15,890,721 subsets"),
         ({"method": "exhaustive", "max_features": 4, "learner": "tree"}, "230,310 .* is 20,000"),
-        ({"method": "branch_and_bound"}, "Set maxFeatures"),
+        ({"method": "branch_and_bound"}, "Set max_features"),
         ({"plus": 1}, "plus and minus are both 1"),
     ],
 )

@@ -234,8 +234,8 @@ def test_the_transformed_table_can_go_to_another_model_and_holds_no_formula(tmp_
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"n_clusters": 13}, "nClusters is 13, but the table has at most 12"),
-        ({"bins": 4}, "dependence=linear uses no bins"),
+        ({"n_clusters": 13}, "n_clusters is 13, but the table has at most 12"),
+        ({"bins": 4}, 'dependence="linear" uses no bins'),
         ({"dependence": "information_variation", "distance": "angular"}, "is a distance itself"),
         ({"target": "spread"}, "Unknown parameter 'target'"),
     ],

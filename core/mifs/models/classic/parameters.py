@@ -67,7 +67,7 @@ class FilterParameters(PermutationParameters):
 
     def cautions(self, has_dates: bool) -> list[str]:
         return super().cautions(has_dates or not self.runs) + self.idle(
-            f"method={self.method}",
+            f"`method={self.method}`",
             feature_grouping=self.groups_features,
             feature_bins_or_tails=self.groups_features,
             target_grouping=self.groups_target,
@@ -85,7 +85,7 @@ class WrapperParameters(FoldParameters):
     learner: Annotated[Learner | None, AnyCase] = None
     """What is cross-validated. Default: logistic for classes, or else linear."""
     plus: int = Field(2, ge=1, le=100)
-    """The features that plus_l_minus_r adds in a round. Under minus, it starts from all."""
+    """The features that plus_l_minus_r adds in a round. Under `minus`, it starts from all."""
     minus: int = Field(1, ge=1, le=100)
     """The features that plus_l_minus_r drops in a round."""
     starts: int = Field(10, ge=1, le=10_000)
@@ -117,7 +117,7 @@ class WrapperParameters(FoldParameters):
     def cautions(self, has_dates: bool) -> list[str]:
         counts, alternates = self.method == "branch_and_bound", self.method == "plus_l_minus_r"
         return super().cautions(has_dates) + self.idle(
-            f"method={self.method}",
+            f"`method={self.method}`",
             plus=alternates,
             minus=alternates,
             starts=self.method == "rgss",
@@ -135,9 +135,9 @@ class WrapperParameters(FoldParameters):
         if subsets > allowed:
             count = f"{subsets:,}" if subsets < 10**15 else f"{Decimal(subsets):.1e}"
             raise LimitError(
-                f"method={self.method} may score {count} subsets of the {features:,} "
+                f"`method={self.method}` may score {count} subsets of the {features:,} "
                 f"features, and the limit for this search is {allowed:,}. Send fewer features, "
-                "change maxFeatures, method or learner, or raise MIFS_MAX_SUBSETS."
+                "change `max_features`, `method` or `learner`, or raise MIFS_MAX_SUBSETS."
             )
 
     def most_subsets(self, features: int, size: int) -> int:
@@ -166,11 +166,13 @@ class WrapperParameters(FoldParameters):
     @model_validator(mode="after")
     def _method_has_what_it_needs(self) -> Self:
         if self.plus == self.minus:
-            raise ValueError(f"plus and minus are both {self.plus}, so no round gains. Change one.")
+            raise ValueError(
+                f"`plus` and `minus` are both {self.plus}, so no round gains. Change one."
+            )
         if self.method == "branch_and_bound" and (self.learner or not self.max_features):
             raise ValueError(
-                "branch_and_bound scores by mutual information, which only grows with the subset. "
-                "Set maxFeatures, and leave learner out."
+                "`method=branch_and_bound` scores by mutual information, which only grows with "
+                "the subset. Set `max_features`, and leave `learner` out."
             )
         return self
 
@@ -198,7 +200,7 @@ class EmbeddedParameters(FoldParameters):
 
     def cautions(self, has_dates: bool) -> list[str]:
         return super().cautions(has_dates) + self.idle(
-            f"method={self.method}",
+            f"`method={self.method}`",
             target_bins=self.criterion in ("gini", "entropy"),
             trees=self.method == "forest",
             folds=self.is_linear,
@@ -207,7 +209,9 @@ class EmbeddedParameters(FoldParameters):
     @model_validator(mode="after")
     def _criterion_applies(self) -> Self:
         if self.criterion and self.is_linear:
-            raise ValueError(f"method={self.method} has no criterion. Set method=tree or forest.")
+            raise ValueError(
+                f"`method={self.method}` has no `criterion`. Set `method=tree` or forest."
+            )
         if self.criterion == "squared_error" and self.target_kind == "label":
-            raise ValueError("Classes have no squared_error. Set criterion=gini or entropy.")
+            raise ValueError("Classes have no squared_error. Set `criterion=gini` or entropy.")
         return self

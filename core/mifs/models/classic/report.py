@@ -27,7 +27,7 @@ def report(result: Ranking) -> Report:
         [Chart(title, partial(_scores, charted), 1 + 0.22 * len(charted), True)] if names else [],
         result.rows()[:_MOST_LISTED],
     )
-    answer = [f"The target is {result.data.target}.", *result.findings()]
+    answer = [f"The target is {result.data.target}.", *result.findings("http")]
     headline = f"The {result.parameters.method.replace('_', ' ')} method {kept}."
     return Report(headline, answer, [ranking])
 

@@ -21,10 +21,11 @@ class RankedFeature(Document):
 class Ranking(Result):
     features: Sequence[RankedFeature]
     scored_by: str
-    """What `Score` is, in words."""
+    """What the score is, in words."""
     candidates: int
     """The number of features that took part."""
     data: DataReport
+    """How the table was read."""
     parameters: FilterParameters | WrapperParameters | EmbeddedParameters
 
     report_module = "mifs.models.classic.report"
@@ -34,7 +35,7 @@ class Ranking(Result):
         filled = {key for row in rows for key, value in row.items() if value is not None}
         return [{key: value for key, value in row.items() if key in filled} for row in rows]
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         return [f"The score is {self.scored_by}."]
 
 
@@ -52,25 +53,45 @@ class FilteredFeature(RankedFeature):
 
 
 class FilterResult(Ranking):
+    """Each feature's own score against the target, and its p-value.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> result = mifs.run("filter", "examples/strategy.csv", method="spearman")
+    >>> result.features[0].feature
+    'momentum'
+    """
+
     features: Sequence[FilteredFeature]
     """By falling score. A feature that was scored on under a tenth of the rows comes last."""
     parameters: FilterParameters
     """As resolved. Sending them again repeats the run."""
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         passed = sum(feature.is_significant for feature in self.features)
         can_pass = 1 / (self.parameters.runs + 1) <= _ALPHA
         tested = f"{passed} of these {len(self.features):,} have a p-value of {_ALPHA} or less."
         return [
-            *super().findings(),
+            *super()._findings(),
             tested
             if can_pass
-            else f"For p-values down to {_ALPHA}, set permutations to 19 or more.",
+            else f"For p-values down to {_ALPHA}, set `permutations` to 19 or more.",
             "Each feature is scored alone, so those at the top may repeat each other.",
         ]
 
 
 class WrapperResult(Ranking):
+    """The subset of features with which a model predicted best.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> result = mifs.run("wrapper", "examples/strategy.csv", max_features=2)
+    >>> len(result.features)
+    2
+    """
+
     features: Sequence[RankedFeature]
     """The subset, in the order in which a forward search would take its features."""
     evaluations: int
@@ -78,11 +99,11 @@ class WrapperResult(Ranking):
     parameters: WrapperParameters
     """As resolved. Sending them again repeats the run."""
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         scores = [feature.score for feature in self.features]
         best = scores.index(max(scores)) + 1
         found = [
-            *super().findings(),
+            *super()._findings(),
             f"The search scored {self.evaluations:,} subsets. Nothing is tested, and the best of "
             "so many looks better than it will do on new rows.",
         ]
@@ -97,6 +118,16 @@ class WeightedFeature(RankedFeature):
 
 
 class EmbeddedResult(Ranking):
+    """The features, ranked by their weight in a fitted model.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> result = mifs.run("embedded", "examples/strategy.csv", method="lasso")
+    >>> result.features[0].coefficient > 0
+    True
+    """
+
     features: Sequence[WeightedFeature]
     """By falling score. Those that the model does not use are left out, so it may be empty."""
     penalty: NullableFloat
@@ -106,12 +137,12 @@ class EmbeddedResult(Ranking):
     parameters: EmbeddedParameters
     """As resolved. Sending them again repeats the run."""
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         if not self.features:
             return ["The model uses no feature: none lowered its error."]
         if self.validation_score is None:
-            return [*super().findings(), "Nothing is tested: trees also give noise a share."]
+            return [*super()._findings(), "Nothing is tested: trees also give noise a share."]
         explained = f"explains {self.validation_score:.1%} of the target's variance out of sample"
         if self.validation_score <= 0:
             explained = "does no better than the target's mean out of sample"
-        return [*super().findings(), f"The best penalty, {self.penalty:.3g}, {explained}."]
+        return [*super()._findings(), f"The best penalty, {self.penalty:.3g}, {explained}."]

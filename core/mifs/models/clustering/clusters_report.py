@@ -57,7 +57,7 @@ def report(result: ClustersResult) -> Report:
         ),
     ]
     headline = f"{counted(features, 'feature')} in {counted(len(result.clusters), 'cluster')}."
-    return Report(headline, result.findings(), sections)
+    return Report(headline, result.findings("http"), sections)
 
 
 def _heat_map(result: ClustersResult, axes: Axes) -> None:

@@ -39,7 +39,7 @@ def report(result: ImportanceResult) -> Report:
     headline = f"Of {clusters}, the one with {listing(top.leaders, 3)} matters most."
     if result.score <= 0 or not top.is_clear:
         headline = f"Of {clusters}, none clearly helps a forest to predict the target."
-    answer = [f"The target is {result.data.target}.", *result.findings()]
+    answer = [f"The target is {result.data.target}.", *result.findings("http")]
     return Report(headline, answer, [importance])
 
 

@@ -52,8 +52,8 @@ class ClusteringParameters(TableParameters):
     def check_room_for_clusters(self, features: int) -> None:
         if self.n_clusters and self.n_clusters > features:
             raise InputError(
-                f"nClusters is {self.n_clusters}, but the table has at most {features} features. "
-                "Lower it."
+                f"`n_clusters` is {self.n_clusters}, but the table has at most {features} "
+                "features. Lower it."
             )
 
     def resolved(self, roles: Roles, **others: object) -> Self:
@@ -62,11 +62,11 @@ class ClusteringParameters(TableParameters):
     @model_validator(mode="after")
     def _measure_takes_its_options(self) -> Self:
         if self.distance and not self.chosen_distance:
-            raise ValueError("information_variation is a distance itself. Leave distance out.")
+            raise ValueError("information_variation is a distance itself. Leave `distance` out.")
         if self.bins and not self.counts_groups:
             raise ValueError(
-                f"dependence={self.dependence} uses no bins. Leave them out, or set "
-                "dependence=information_variation."
+                f"`dependence={self.dependence}` uses no `bins`. Leave them out, or set "
+                "`dependence=information_variation`."
             )
         return self
 
@@ -112,9 +112,11 @@ class ImportanceParameters(FoldParameters, ClusteringParameters):
         seen = set()
         for name in (name for cluster in found for name in cluster):
             if name in others:
-                raise InputError(f"clusters names {quote(name)}, which is no feature. Take it out.")
+                raise InputError(
+                    f"`clusters` names {quote(name)}, which is no feature. Take it out."
+                )
             if name in seen:
-                raise InputError(f"clusters names {quote(name)} twice. Put it in one cluster.")
+                raise InputError(f"`clusters` names {quote(name)} twice. Put it in one cluster.")
             seen.add(name)
         return found
 
@@ -126,5 +128,7 @@ class ImportanceParameters(FoldParameters, ClusteringParameters):
     @model_validator(mode="after")
     def _clusters_are_given_or_found(self) -> Self:
         if self.clusters and self.n_clusters:
-            raise ValueError("clusters gives the clusters, and nClusters finds them. Drop one.")
+            raise ValueError(
+                "`clusters` gives the clusters, and `n_clusters` finds them. Drop one."
+            )
         return self

@@ -43,16 +43,30 @@ class Tree(Document):
 
 
 class ClustersResult(Result):
+    """The clusters of features that resemble each other.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> result = mifs.run("clusters", "examples/strategy.csv", n_clusters=3)
+    >>> len(result.clusters)
+    3
+    """
+
     clusters: list[Cluster]
     """The most distinct first."""
     quality: NullableFloat
     """The mean of all silhouettes over their standard deviation."""
     residuals: list[Residual]
+    """The features that were replaced by their residuals."""
     files: list[FileName]
+    """The names of the tables that the model made."""
     tree: Tree
+    """How the features join, from the most alike."""
     heat_map: list[list[float]]
     """The dependence, in the order of the clusters. Past 150 features, the means of blocks."""
     data: DataReport
+    """How the table was read."""
     parameters: ClustersParameters
     """As resolved. Sending them again repeats the run."""
 
@@ -74,11 +88,12 @@ class ClustersResult(Result):
             for name, silhouette in zip(cluster.features, cluster.silhouettes, strict=True)
         ]
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         replaced = listing([residual.feature for residual in self.residuals], 5)
         return _about_loose(self.clusters) + (
             [
-                f"Under criticalThreshold, and so replaced in the file residuals.csv: {replaced}.",
+                "Under `critical_threshold`, and so replaced in the file residuals.csv: "
+                f"{replaced}.",
                 "Residuals know the future, so p-values on those of trending features are too low.",
             ]
             if self.residuals
@@ -110,11 +125,22 @@ class ImportantCluster(Cluster):
 
 
 class ImportanceResult(Result):
+    """What each cluster of features adds to a random forest.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> result = mifs.run("clustered-importance", "examples/strategy.csv", trees=10)
+    >>> round(sum(cluster.mdi for cluster in result.clusters), 6)
+    1.0
+    """
+
     clusters: list[ImportantCluster]
     """By falling MDA."""
     score: float
     """The share of the target's variance that the forests explain out of sample."""
     data: DataReport
+    """How the table was read."""
     parameters: ImportanceParameters
     """As resolved. Sending them again repeats the run."""
 
@@ -127,7 +153,7 @@ class ImportanceResult(Result):
             for n, c in enumerate(self.clusters, start=1)
         ]
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         verdict = f"Out of sample, the forests explain {self.score:.1%} of the target's variance."
         if self.score <= 0:
             verdict = (

@@ -54,34 +54,34 @@ class SelectionParameters(PermutationParameters):
         enforce("max_permuted_gains", self.permutations * searched)
         if self.max_features and len(roles.required) > self.max_features:
             raise InputError(
-                f"include names {len(roles.required)} features, but maxFeatures is "
+                f"`include` names {len(roles.required)} features, but `max_features` is "
                 f"{self.max_features}. They count toward it, so raise it."
             )
         if self.holdout:
-            self.require_known_span(roles, "holdout")
+            self.require_known_span(roles, "`holdout`")
 
     @model_validator(mode="after")
     def _search_can_stop_and_succeed(self) -> Self:
         if not self.test_decides and self.max_features is None:
             raise ValueError(
-                "With alpha=1 or permutations=0 no test stops the search. Set maxFeatures."
+                "With `alpha=1` or `permutations=0` no test stops the search. Set `max_features`."
             )
         if not self.test_decides and (self.pairs or self.prune):
             raise ValueError(
-                "pairs and prune rest on the test. Set alpha under 1, with permutations."
+                "`pairs` and `prune` rest on the test. Set `alpha` under 1, with `permutations`."
             )
         if self.cross_section and self.bin_edges == "width":
             raise ValueError(
-                "crossSection groups by rank, so binEdges=width does not apply. Drop one."
+                "`cross_section` groups by rank, so `bin_edges=width` does not apply. Drop one."
             )
         if self.pairs and self.min_cramers_v:
             raise ValueError(
-                "minCramersV judges a feature alone, and so would screen out what pairs looks for. "
-                "Drop one."
+                "`min_cramers_v` judges a feature alone, and so would screen out what `pairs` "
+                "looks for. Drop one."
             )
         if self.test_decides and self.alpha < self.searches / (self.permutations + 1):
             raise ValueError(
-                f"alpha is {self.alpha}, but {self.permutations} permutations give no p-value "
-                f"under {self.searches}/{self.permutations + 1}. Raise alpha or permutations."
+                f"`alpha` is {self.alpha}, but {self.permutations} permutations give no p-value "
+                f"under {self.searches}/{self.permutations + 1}. Raise `alpha` or `permutations`."
             )
         return self

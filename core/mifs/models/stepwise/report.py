@@ -27,14 +27,15 @@ _WHY_NOT = {
 
 def report(result: SelectionResult) -> Report:
     sections = [*_pick_sections(result), _not_taken(result)]
-    answer = [f"The target is {result.data.target}.", *result.findings()]
+    answer = [f"The target is {result.data.target}.", *result.findings("http")]
     return Report(_headline(result), answer, sections)
 
 
 def _headline(result: SelectionResult) -> str:
     picks, total = result.picks, len(result.candidates)
     if not picks:
-        hurdle = "passed the test" if result.stop.reason == "not_significant" else "met minCramersV"
+        is_screened = result.stop.reason == "below_min_cramers_v"
+        hurdle = "met minCramersV" if is_screened else "passed the test"
         return f"None of the {total:,} candidates {hurdle}."
     predict = "predicts" if len(picks) == 1 else "predict"
     if not all(pick.significant for pick in picks):
@@ -56,7 +57,7 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
     table = [
         {
             "Feature": pick.feature,
-            "Tells of": _PREDICTS[pick.predicts],
+            "Tells of": _PREDICTS.get(pick.predicts, pick.predicts),
             "p-value": pick.p_value,
             "Gain": pick.gain,
             "By chance": pick.chance_gain,
@@ -126,7 +127,8 @@ def _not_taken(result: SelectionResult) -> Section:
     rows = [
         {
             "Feature": candidate.feature,
-            "Why not": _WHY_NOT.get(candidate.outcome) or repeats[candidate.feature],
+            "Why not": _WHY_NOT.get(candidate.outcome)
+            or repeats.get(candidate.feature, candidate.outcome),
             "Information alone": candidate.mutual_information,
             "p-value": candidate.p_value,
             "Cramér's V": candidate.cramers_v,

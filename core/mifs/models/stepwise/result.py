@@ -114,16 +114,30 @@ class Candidate(Document):
 
 
 class SelectionResult(Result):
+    """The features that a selection took, and what became of the others.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> result = mifs.select("examples/strategy.csv")
+    >>> result.picks[0].feature
+    'momentum'
+    """
+
     features: list[SelectedFeature]
     """In the order in which they were taken."""
     stop: Stop
+    """Why the search ended."""
     candidates: list[Candidate]
     """Every feature, by falling mutual information."""
     target_groups: list[str]
     """The range or class of each of the target's groups."""
     periods: list[Period]
+    """The stretches of time in which each pick's gain is shown."""
     holdout: Period | None
+    """The later rows on which the picks were checked, if any."""
     data: DataReport
+    """How the table was read."""
     parameters: SelectionParameters
     """As resolved. Sending them again repeats the run."""
 
@@ -141,7 +155,7 @@ class SelectionResult(Result):
         unused |= set() if self.parameters.pairs else {"paired_with"}
         return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
 
-    def findings(self) -> list[str]:
+    def _findings(self) -> list[str]:
         picks = self.picks
         warnings = {
             "These work only with their partner in a pair": [p for p in picks if p.paired_with],
@@ -176,8 +190,9 @@ class SelectionResult(Result):
                 other = "No other" if self.picks else "No"
                 return f"{other} candidate is significant. {best} (p = {self.stop.p_value:.3f})."
             case "below_min_cramers_v":
-                return f"The candidates that could be taken are under minCramersV. {best}."
+                return f"The candidates that could be taken are under `min_cramers_v`. {best}."
             case "max_features":
-                return "Stopped at maxFeatures."
+                return "Stopped at `max_features`."
             case "no_candidates":
                 return "Every candidate was taken."
+        return f"The search stopped: {self.stop.reason}."  # A later version's reason.
