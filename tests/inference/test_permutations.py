@@ -6,9 +6,11 @@ from scipy.stats import chisquare
 
 from mifs.base.runtime import Runtime
 from mifs.inference.moves import Mover
-from mifs.inference.permutation_test import PermutationTest, corrected_p_values
+from mifs.inference.p_values import corrected_p_values
+from mifs.inference.permutations import Permutations
 from mifs.inference.randomness import run_keys
-from mifs.information.counting import Cells, pack_features
+from mifs.information.counting import Cells
+from mifs.information.packing import pack_features
 from mifs.table.prepare.timeline import Timeline
 from tests.support import naive
 
@@ -131,6 +133,6 @@ def test_a_second_move_is_for_more_resemblance_than_chance_gives(share_copied, c
     codes = random.integers(2, size=(20, rows), dtype=np.uint8)
     codes[0] = np.where(random.random(rows) < share_copied, joint % 2, codes[0])
     mover = Mover("segments", timeline_of(np.ones((rows, 1))), codes[1], codes[1] * 1.0)
-    test = PermutationTest(mover, 200, 0, Runtime())
+    runs = Permutations(mover, 200, 0, Runtime())
 
-    assert len(test.moves(pack_features(codes), np.ones(20, bool), joint)) == count
+    assert len(list(runs.moves(pack_features(codes), np.arange(20), joint))) == count

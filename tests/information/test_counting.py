@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mifs.base.indexing import join, renumber
-from mifs.information.counting import Cells, pack_features
+from mifs.base.indexing import join, join_all, renumber
+from mifs.information.counting import Cells
+from mifs.information.packing import pack_features
 from tests.support import naive
 
 
@@ -56,3 +57,11 @@ def test_joint_groups_never_outnumber_the_rows():
         joint = join(joint, codes)
 
     assert sorted(joint) == list(range(50))
+
+
+def test_many_columns_are_joined_in_the_order_of_their_values():
+    codes = np.random.default_rng(0).integers([[2], [101], [3], [256], [2]] * 3, size=(15, 400))
+
+    for columns in (codes[:0], codes[:2], codes):
+        _, expected = np.unique(np.vstack([np.zeros(400), columns]), axis=1, return_inverse=True)
+        assert (join_all(list(columns.astype(np.uint8)), 400) == expected).all()

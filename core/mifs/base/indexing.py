@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from mifs.base.arrays import Codes, Flags, Integers
 from mifs.base.compiling import kernel
 
+_LARGEST_BYTE = 255
+
 
 def number_values(values: NDArray[np.generic]) -> Integers:
     """Number any values in their order. Equal ones share a number."""
@@ -31,6 +33,18 @@ def renumber(numbers: Integers) -> Integers:
 def join(first: Integers, second: Codes) -> Integers:
     """One number for each pair that occurs, so there are never more than there are rows."""
     return renumber(first * (np.int64(second.max()) + 1) + second)
+
+
+def join_all(columns: Sequence[Codes], rows: int) -> Integers:
+    """The same for any number of columns. They are joined as bytes for as long as that holds."""
+    joint, waiting, size = np.zeros(rows, np.int64), np.zeros(rows, np.uint8), 1
+    for codes in columns:
+        width = int(codes.max()) + 1
+        if size * width > _LARGEST_BYTE:
+            joint, waiting, size = join(joint, waiting), codes, width
+        else:
+            waiting, size = waiting * np.uint8(width) + codes, size * width
+    return join(joint, waiting) if columns else joint
 
 
 def flags_at(places: Sequence[int] | Integers, length: int) -> Flags:

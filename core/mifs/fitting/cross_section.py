@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from mifs.base.arrays import Floats, Integers
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
-from mifs.table.data_report import SkipReason
+from mifs.fitting.ranks import ranks_of
 from mifs.table.prepare.samples import Samples
+from mifs.table.data_report import SkipReason
 
 
 def within_dates(samples: Samples, runtime: Runtime) -> Samples:
     """Replace numbers by their standing in their date, from -50 (lowest) to 50 (highest)."""
     if not samples.roles.time or samples.timeline.symbol_count == 1:
         raise InputError(
-            "crossSection needs a panel: dates, and several symbols. Set timeColumn and "
-            "symbolColumn, or leave crossSection out."
+            "`cross_section` needs a panel: dates, and several symbols. Set `time_column` and "
+            "`symbol_column`, or leave `cross_section` out."
         )
     dates = samples.timeline.dates
     samples = samples.drop(np.bincount(dates)[dates] == 1, "alone_on_date")
@@ -46,7 +46,7 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
 
 
 def _standing(values: Floats, dates: Integers) -> Floats:
-    ranks = pd.Series(values).groupby(dates, sort=False).rank().to_numpy()
+    ranks = ranks_of(values, within=dates)
     with np.errstate(invalid="ignore"):
         standing: Floats = 100 * (ranks - 0.5) / np.bincount(dates, ~np.isnan(values))[dates] - 50
     return standing.round(9)

@@ -35,14 +35,16 @@ def make_folds(samples: Samples, parameters: FoldParameters) -> list[Fold]:
     units = len(target) if is_independent else samples.timeline.date_count
     if units < count:
         raise InputError(
-            f"folds is {count}, but the table has only {units} usable "
+            f"`folds` is {count}, but the table has only {units} usable "
             f"{'dates' if samples.roles.time else 'rows'}. Lower it, or send more."
         )
     if is_independent:
         folds = _dealt_folds(target_groups(samples, _STRATA), count, parameters.seed)
     else:
         folds = purged_folds(samples.timeline, count, parameters.reach, parameters.embargo)
-    mend = " of each class" if is_independent else ", lower horizon, lag or embargo, or raise folds"
+    mend = " of each class"
+    if not is_independent:
+        mend = ", lower `horizon`, `lag` or `embargo`, or raise `folds`"
     for number, fold in enumerate(folds, start=1):
         if len(np.unique(target[fold.train])) < 2:
             raise InputError(

@@ -5,8 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from mifs.base.arrays import Flags, Floats, Integers
-from mifs.base.compiling import kernel
+from mifs.base.arrays import Flags, Floats
 from mifs.base.runtime import Runtime
 from mifs.information.grouping import assign_groups
 from mifs.information.target_groups import class_edges
@@ -102,24 +101,3 @@ def _scale(column: Floats) -> _Scaled | None:
         values = ((column / 2 - centre) / half_scale).clip(-_LARGEST, _LARGEST)
         values[~is_finite] = np.nan
         return _Scaled(values, 2 * half_scale)
-
-
-def ranked(values: Floats, runtime: Runtime) -> Floats:
-    """Each feature's ranks. Equal values share their mean rank, and gaps stay gaps."""
-    ranks = np.empty_like(values)
-
-    def rank(feature: int) -> None:
-        _rank(values[feature], np.argsort(values[feature]), ranks[feature])
-
-    runtime.map_columns("Ranking", rank, *values.shape)
-    return ranks
-
-
-@kernel
-def _rank(values: Floats, order: Integers, ranks: Floats) -> None:
-    start = 0
-    for end in range(1, len(order) + 1):
-        if end == len(order) or values[order[end]] != values[order[start]]:
-            for row in order[start:end]:
-                ranks[row] = np.nan if np.isnan(values[row]) else (start + 1 + end) / 2
-            start = end

@@ -17,7 +17,7 @@ def choose_scheme(
     if scheme == "segments" and runs and samples.timeline.date_count == 1:
         raise InputError(
             "All usable rows have the same date, so the test has no dates to move. If the rows "
-            "are independent, set permutation=within."
+            "are independent, set `permutation=within`."
         )
     return scheme
 

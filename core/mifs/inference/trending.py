@@ -9,6 +9,7 @@ import numpy as np
 
 from mifs.base.arrays import Codes, Floats, Integers
 from mifs.base.compiling import kernel, summing_kernel
+from mifs.fitting.ranks import ranks_of
 from mifs.information.grouping import assign_groups
 from mifs.table.prepare.timeline import Timeline
 
@@ -18,31 +19,29 @@ _LEAST_SHIFT = 0.1
 _SHIFT_OVER_CHANCE = 4
 
 
+def standing_if_trending(values: Floats, timeline: Timeline, groups: int) -> Floats | None:
+    """Each row's standing in the last fifth of the dates, from 0 to 1.
+
+    None for a feature that does not trend, or has no more values than `groups` to put them in.
+    """
+    if not is_trending(values, timeline):
+        return None
+    ranks = np.fmax(ranks_of(values), 0).astype(np.int64) - 1
+    if np.count_nonzero(np.bincount(ranks + 1)[1:]) <= groups:
+        return None
+    return _recent_standing(ranks, timeline.date_starts, max(timeline.date_count // _PERIODS, 2))
+
+
 def is_trending(values: Floats, timeline: Timeline) -> bool:
     """Whether it trends in half of the symbols that have values, or more."""
     by_symbol = values[timeline.by_symbol] if timeline.symbol_count > 1 else values
     return _share_trending(by_symbol, timeline.symbol_starts) >= 0.5
 
 
-def recent_standing(values: Floats, timeline: Timeline, unless_levels: int) -> Floats | None:
-    """Each row's standing in the last fifth of the dates, from 0 to 1.
-
-    None for a feature with so few distinct values or fewer: it has no edges to move.
-    """
-    # As infinities, gaps leave numpy its vector sort.
-    ranks = _ranks(values, np.argsort(np.fmin(values, np.inf)))
-    if ranks.max() < unless_levels:
-        return None
-    return _recent_standing(ranks, timeline.date_starts, max(timeline.date_count // _PERIODS, 2))
-
-
-def recent_groups(values: Floats, codes: Codes, timeline: Timeline) -> Codes | None:
+def recent_groups(standing: Floats, codes: Codes) -> Codes:
     """Groups of the sizes that `codes` has, by recent standing."""
-    sizes = np.bincount(codes[~np.isnan(values)])
-    standing = recent_standing(values, timeline, unless_levels=len(sizes))
-    return (
-        None if standing is None else assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
-    )
+    sizes = np.bincount(codes[~np.isnan(standing)])
+    return assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
 
 
 @kernel
@@ -50,12 +49,13 @@ def _share_trending(by_symbol: Floats, symbol_starts: Integers) -> float:
     trending = judged = 0
     for symbol in range(len(symbol_starts) - 1):
         values = by_symbol[symbol_starts[symbol] : symbol_starts[symbol + 1]]
-        finite = 0
-        for row in range(len(values)):
-            finite += np.isfinite(values[row])
-        if finite:
+        total = _sum(values)
+        if not np.isfinite(total):
+            values = _finite(values)
+            total = _sum(values)
+        if len(values):
             judged += 1
-            trending += _trends(values) if finite == len(values) else _trends(_finite(values))
+            trending += _trends(values, total / len(values))
     return trending / max(judged, 1)
 
 
@@ -69,12 +69,17 @@ def _finite(values: Floats) -> Floats:
 
 
 @summing_kernel
-def _trends(values: Floats) -> bool:
+def _sum(values: Floats) -> float:
+    total = 0.0
+    for row in range(len(values)):
+        total += values[row]
+    return total
+
+
+@summing_kernel
+def _trends(values: Floats, mean: float) -> bool:
     """Whether a series swings about its mean only a few times, or shifts between periods."""
-    rows, mean = len(values), 0.0
-    for row in range(rows):
-        mean += values[row]
-    mean /= rows
+    rows = len(values)
     spread = between_periods = steps = 0.0
     for period in range(_PERIODS):
         part, total = values[period * rows // _PERIODS : (period + 1) * rows // _PERIODS], 0.0
@@ -90,17 +95,6 @@ def _trends(values: Floats) -> bool:
         return True
     shift_by_chance = 2 * (_PERIODS - 1) / swings  # What an AR(1) series would show.
     return between_periods / spread > max(_LEAST_SHIFT, _SHIFT_OVER_CHANCE * shift_by_chance)
-
-
-@kernel
-def _ranks(values: Floats, order: Integers) -> Integers:
-    """Equal values share a rank, and gaps have -1."""
-    ranks, rank, previous = np.full(len(values), -1), -1, np.nan
-    for row in order:
-        if not np.isnan(values[row]):
-            rank += values[row] != previous
-            ranks[row], previous = rank, values[row]
-    return ranks
 
 
 @kernel

@@ -5,8 +5,6 @@ rows of one cell of (S, Y) then counts 512 such groups at once. A permutation mo
 only changes which rows are in a cell.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +13,12 @@ from numpy.typing import NDArray
 from mifs.base.arrays import Codes, Floats, Integers, Rows
 from mifs.base.compiling import inner_kernel, kernel
 from mifs.base.ordering import GAIN_TOLERANCE
-from mifs.base.runtime import Runtime
 from mifs.information.lanes import WORDS_PER_ROW, Lanes, add_digits, add_lanes, load_lanes, no_lanes
 
 Bits = NDArray[np.unsignedinteger]
 
-_MOST_LANES = 512
-_LANES_OF_A_NARROW_TILE = 128  # A quarter of the memory to read, for tables that need no more.
+MOST_LANES = 512
 _ROWS_PER_TALLY = 248  # Whole eights, and few enough for eight binary digits.
-_ROWS_PER_PACK = 512
 _COUNTS_PER_PASS = 4
 
 
@@ -41,101 +36,6 @@ class Cells(NamedTuple):
         """`targets` is the target of one run, or has a row for each run."""
         width = int(targets.max()) + 1
         return cls(*_sort_into_cells(joint, targets.reshape(-1, len(joint)), width), width)
-
-
-class _Tile(NamedTuple):
-    """Features that share one row of lanes. Those with the most groups come first."""
-
-    bits: Bits
-    widths: Integers
-    """widths[g] features have a lane for group g. A last group needs none: it is what is left."""
-    features: Integers
-
-
-@dataclass(frozen=True)
-class PackedFeatures:
-    tiles: list[_Tile]
-    places: Integers
-    """Where each feature stands in the tiles' order."""
-
-    def gains(self, cells: Cells) -> Floats:
-        """By run and feature."""
-        by_tile = [_tile_gains(tile.bits, tile.widths, cells, self.k_ln_k) for tile in self.tiles]
-        return np.concatenate(by_tile, axis=1).take(self.places, axis=1)
-
-    def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
-        gains: Floats = self.gains(Cells.of(joint, target))[0]
-        return gains
-
-    def counts(self, groups: Codes) -> Rows:
-        """The rows in each of these groups, by group, feature and the feature's own group."""
-        cells = Cells.of(np.zeros(len(groups), np.int64), groups)
-        most_groups = len(self.tiles[0].widths) + 1
-        counts = np.zeros((cells.width, len(self.places), most_groups), np.uint32)
-        for tile in self.tiles:
-            _tile_counts(tile.bits, tile.widths, tile.features, cells, counts)
-        return counts
-
-    @cached_property
-    def lanes(self) -> int:
-        return sum(int(tile.widths.sum()) for tile in self.tiles)
-
-    @cached_property
-    def k_ln_k(self) -> Floats:
-        rows = len(self.tiles[0].bits)
-        k = np.arange(rows + 1, dtype=np.float64)
-        table: Floats = k * np.log(np.maximum(k, 1)) / rows
-        return table
-
-
-def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeatures:
-    """Pack a (features, rows) array of group numbers."""
-    lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)
-    order = waiting = np.argsort(-lanes, kind="stable")
-    features_by_tile = []
-    while len(waiting):
-        fitting = np.searchsorted(np.cumsum(lanes[waiting]), _MOST_LANES, side="right")
-        features_by_tile.append(waiting[:fitting])
-        waiting = waiting[fitting:]
-
-    def pack_tile(features: Integers) -> _Tile:
-        widths = (lanes[features] > np.arange(lanes[features[0]])[:, None]).sum(axis=1)
-        word = np.uint16 if widths.sum() <= _LANES_OF_A_NARROW_TILE else np.uint64
-        bits = _aligned_rows(codes.shape[1], np.dtype(word))
-        _pack(codes, features, widths, bits.view(np.uint8))
-        return _Tile(bits, widths, features)
-
-    tiles = (runtime or Runtime()).map("Packing", pack_tile, features_by_tile)
-    return PackedFeatures(tiles, np.argsort(order))
-
-
-def _aligned_rows(rows: int, word: np.dtype[np.unsignedinteger]) -> Bits:
-    """Room for rows of lanes, none of which lies in two cache lines."""
-    size = WORDS_PER_ROW * word.itemsize
-    space = np.empty((rows + 1) * size, np.uint8)
-    start = -space.ctypes.data % size
-    return space[start : start + rows * size].view(word).reshape(rows, WORDS_PER_ROW)
-
-
-@kernel
-def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> None:
-    # Bytes are built along the rows, where the loop is a vector one, and then transposed.
-    size = bits.shape[1]
-    block = np.empty((size, _ROWS_PER_PACK), np.uint8)
-    for start in range(0, len(bits), _ROWS_PER_PACK):
-        block[:] = 0
-        lane = 0
-        for group, width in enumerate(widths):
-            for feature in features[:width]:
-                column = codes[feature, start : start + _ROWS_PER_PACK]
-                lane_bytes, bit = block[lane % size], np.uint8(1 << (lane // size))
-                for row in range(len(column)):
-                    lane_bytes[row] |= bit * (column[row] == np.uint8(group))
-                lane += 1
-        packed = bits[start : start + _ROWS_PER_PACK]
-        for row in range(len(packed)):
-            for byte in range(size):
-                packed[row, byte] = block[byte, row]
 
 
 @kernel
@@ -157,11 +57,11 @@ def _sort_into_cells(joint: Integers, targets: Codes | Integers, width: int) -> 
 
 
 @kernel
-def _tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> Floats:
+def tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> Floats:
     """With f(k) = k·ln(k) / n, gain = Σ f(n[s,y,x]) − Σ f(n[s,x]) − Σ f(n[s,y]) + Σ f(n[s])."""
     features, lanes = widths[0], widths.sum()
     slots = lanes + features
-    counts = np.zeros((_COUNTS_PER_PASS, slots + _MOST_LANES // 8), np.uint32)
+    counts = np.zeros((_COUNTS_PER_PASS, slots + MOST_LANES // 8), np.uint32)
     signs = np.zeros(_COUNTS_PER_PASS)
     in_group = np.zeros(slots, np.uint32)
     terms = np.empty(slots)
@@ -204,11 +104,12 @@ def _tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> F
 
 
 @kernel
-def _tile_counts(
+def tile_counts(
     bits: Bits, widths: Integers, features: Integers, cells: Cells, counts: Rows
 ) -> None:
+    """Fill counts[cell, feature, group], for the cells of one run."""
     lanes, rows, starts = widths.sum(), cells.rows[0], cells.starts[0]
-    in_cell = np.empty(lanes + len(features) + _MOST_LANES // 8, np.uint32)
+    in_cell = np.empty(lanes + len(features) + MOST_LANES // 8, np.uint32)
     for cell in range(len(counts)):
         members = rows[starts[cell] : starts[cell + 1]]
         _count_lanes(bits, members, lanes, in_cell)

@@ -17,7 +17,7 @@ def class_edges(samples: Samples) -> Floats:
     if len(edges) >= MOST_GROUPS:
         raise InputError(
             f"The target {quote(samples.roles.target)} has {len(edges) + 1:,} classes, and at "
-            f"most {MOST_GROUPS} can be counted. For a number, set targetKind=value."
+            f"most {MOST_GROUPS} can be counted. For a number, set `target_kind=value`."
         )
     return edges
 
@@ -56,6 +56,6 @@ def target_edges(samples: Samples, parameters: GroupingParameters) -> Floats:
     if values.min() > 0 or values.max() < 0:
         raise InputError(
             f"The target, {samples.target_in_words}, always has the same sign. "
-            "Set targetGrouping=bins."
+            "Set `target_grouping=bins`."
         )
     return np.zeros(1)

@@ -10,7 +10,8 @@ from mifs.base.runtime import Runtime
 from mifs.fitting.algebra import without_library_threads
 from mifs.fitting.matrix import with_usable_target
 from mifs.inference.moves import Mover
-from mifs.inference.permutation_test import PermutationTest
+from mifs.inference.p_values import corrected_p_values
+from mifs.inference.permutations import Permutations
 from mifs.inference.scheme_choice import choose_scheme, has_time_order
 from mifs.information.grouping import assign_groups
 from mifs.information.target_groups import target_edges, target_groups, without_zeros_for_sign
@@ -39,8 +40,8 @@ def run(samples: Samples, parameters: FilterParameters, runtime: Runtime) -> Fil
     p_values = np.full(len(names), np.nan)
     if parameters.runs:
         mover = Mover(scheme, samples.timeline, groups, samples.target)
-        test = PermutationTest(mover, parameters.runs, parameters.seed, runtime)
-        p_values = test.p_values_of(measured.statistic)
+        runs = Permutations(mover, parameters.runs, parameters.seed, runtime)
+        p_values = corrected_p_values(runs.values_of(measured.statistic), runs.is_panel)
     rows = np.array([np.count_nonzero(~np.isnan(samples.feature(name))) for name in names])
     # On a few rows a score is large by luck. Counted groups take in the gaps, and are not.
     is_sparse = (rows < _SPARSE * len(groups)) & (not parameters.groups_features)

@@ -12,12 +12,14 @@ from mifs.base.arrays import Codes, Floats, Integers
 from mifs.base.errors import InputError, quote
 from mifs.base.runtime import Runtime, batches
 from mifs.fitting.algebra import products
-from mifs.fitting.matrix import as_matrix, centred, ranked, target_numbers
-from mifs.inference.permutation_test import Statistic
-from mifs.inference.trending import is_trending, recent_standing
-from mifs.information.counting import PackedFeatures
+from mifs.fitting.matrix import as_matrix, centred, target_numbers
+from mifs.fitting.ranks import ranked, ranks_of
+from mifs.inference.permutations import Statistic
+from mifs.inference.tested_groups import FeaturesAsTested
+from mifs.inference.trending import standing_if_trending
 from mifs.information.features import group_features
 from mifs.information.grouping import Grouping
+from mifs.information.packing import PackedFeatures
 from mifs.models.classic.parameters import FilterParameters
 from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.prepare.samples import Samples
@@ -40,28 +42,22 @@ def measure_groups(
     samples: Samples, groups: Codes, given: FilterParameters, mind_trends: bool, runtime: Runtime
 ) -> tuple[Measured, Samples]:
     grouping = Grouping.of_features(given)
-    candidates, samples = group_features(samples, groups, grouping, mind_trends, runtime)
+    features, samples = group_features(samples, groups, grouping, runtime)
+    tested = FeaturesAsTested.of(features, samples, mind_trends, runtime)
     score, words = {
         "mutual_information": (_information, "mutual information in nats, counted on groups"),
-        "chi_square": (_chi_square, "χ² of the table of groups"),
+        "chi_square": (PackedFeatures.chi_squares, "χ² of the table of groups"),
     }[given.method]
 
     def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
         targets = list(groups[target_rows])
-        return np.array(runtime.map("Testing", partial(score, candidates.tested), targets))
+        return np.array(runtime.map("Testing", partial(score, tested.packed), targets))
 
-    return Measured(words, score(candidates.scored, groups), statistic), samples
+    return Measured(words, score(features.packed, groups), statistic), samples
 
 
 def _information(features: PackedFeatures, target: Codes) -> Floats:
     return features.observed_gains(np.zeros(len(target), np.int64), target)
-
-
-def _chi_square(features: PackedFeatures, target: Codes) -> Floats:
-    counts = features.counts(target).astype(np.float64)
-    expected = counts.sum(axis=0) * counts.sum(axis=2, keepdims=True) / len(target)
-    scores: Floats = ((counts - expected) ** 2 / np.maximum(expected, _ROUNDING)).sum(axis=(0, 2))
-    return scores
 
 
 def measure_numbers(
@@ -71,10 +67,7 @@ def measure_numbers(
     values = matrix.values
 
     def as_tested() -> Floats:
-        """Overwrites the values, to save a copy of the table. So the scores come first."""
-        if mind_trends:
-            _replace_trends(values, samples, runtime)
-        return values
+        return _without_trends(values, samples, runtime) if mind_trends else values
 
     if given.method == "class_distance":
         scores = _class_distances(values, groups)(np.arange(len(groups))[None], runtime)[0]
@@ -91,29 +84,30 @@ def measure_numbers(
     if samples.has_classes and target.max() > 1:
         raise InputError(
             f"The classes in {quote(samples.roles.target)} have no order, so nothing correlates "
-            "with them. Set method=class_distance or, if they are ordered, targetKind=value."
+            "with them. Set `method=class_distance` or, if they are ordered, "
+            "`target_kind=value`."
         )
     correlate = {"pearson": _pearson, "spearman": _spearman, "kendall": _kendall}[given.method]
     correlations = _on_common_rows(correlate, values, target, runtime)
     if given.method == "kendall":
         statistic = _run_by_run(lambda x, y: _kendall(x, y) ** 2, as_tested(), target)
     elif given.method == "spearman":
-        statistic = _studentised(ranked(as_tested(), runtime), ranked(target[None], runtime)[0])
+        statistic = _studentised(ranked(as_tested(), runtime), ranks_of(target))
     else:
         statistic = _studentised(as_tested(), target)
     words = f"the square of {given.method.title()}'s correlation{samples.about_signs}"
     return Measured(words, correlations**2, statistic, correlations), samples
 
 
-def _replace_trends(values: Floats, samples: Samples, runtime: Runtime) -> None:
+def _without_trends(values: Floats, samples: Samples, runtime: Runtime) -> Floats:
     """A feature that trends is tested by its standing in the recent past."""
 
-    def replace(feature: int) -> None:
-        if is_trending(values[feature], samples.timeline):
-            standing = recent_standing(values[feature], samples.timeline, unless_levels=2)
-            values[feature] = values[feature] if standing is None else standing
+    def as_tested(feature: int) -> Floats:
+        standing = standing_if_trending(values[feature], samples.timeline, groups=2)
+        return values[feature] if standing is None else standing
 
-    runtime.map_columns("Looking for trends", replace, *values.shape)
+    tested = runtime.map_columns("Looking for trends", as_tested, *values.shape)
+    return values if all(np.may_share_memory(one, values) for one in tested) else np.array(tested)
 
 
 def _on_common_rows(score: Score, values: Floats, target: Floats, runtime: Runtime) -> Floats:
@@ -138,7 +132,7 @@ def _pearson(values: Floats, target: Floats) -> Floats:
 
 
 def _spearman(values: Floats, target: Floats) -> Floats:
-    return _pearson(ranked(values, Runtime()), ranked(target[None], Runtime())[0])
+    return _pearson(ranked(values, Runtime()), ranks_of(target))
 
 
 def _kendall(values: Floats, target: Floats) -> Floats:

@@ -16,7 +16,7 @@ from mifs.fitting.matrix import Matrix
 from mifs.fitting.moments import FoldMoments, standardised
 from mifs.fitting.scores import Outputs, for_all_classes
 from mifs.information.entropy import entropy_of
-from mifs.information.features import Candidates
+from mifs.information.features import GroupedFeatures
 
 Subset = frozenset[int]
 Predict = Callable[[Floats, Fold], Floats]
@@ -144,7 +144,7 @@ def by_logistic_model(target: Floats, values: Floats, fold: Fold) -> Floats:
 class InformationScorer(Scorer):
     """Joint mutual information with the target. No feature can lower it. It only adds features."""
 
-    def __init__(self, candidates: Candidates, runtime: Runtime) -> None:
+    def __init__(self, candidates: GroupedFeatures, runtime: Runtime) -> None:
         super().__init__(candidates.names, runtime)
         self._candidates = candidates
 
@@ -157,5 +157,5 @@ class InformationScorer(Scorer):
         candidates = self._candidates
         joint, target = candidates.joint(subset), candidates.target
         so_far = entropy_of(target) + entropy_of(joint) - entropy_of(join(joint, target))
-        scores: Floats = so_far + candidates.scored.observed_gains(joint, target)[toggles]
+        scores: Floats = so_far + candidates.packed.observed_gains(joint, target)[toggles]
         return scores

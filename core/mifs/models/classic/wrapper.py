@@ -61,7 +61,7 @@ def _make_scorer(
     if not learner:
         target = target_groups(samples, parameters.target_bins)
         grouping = Grouping("frequency", parameters.feature_bins_or_tails)
-        candidates, samples = group_features(samples, target, grouping, False, runtime)
+        candidates, samples = group_features(samples, target, grouping, runtime)
         return InformationScorer(candidates, runtime), samples
 
     samples = as_classes(samples, 2) if learner == "logistic" else with_usable_target(samples)

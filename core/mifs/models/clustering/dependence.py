@@ -7,7 +7,8 @@ import numpy as np
 from mifs.base.arrays import Floats
 from mifs.base.runtime import Runtime
 from mifs.fitting.algebra import own_products, products
-from mifs.fitting.matrix import Matrix, ranked
+from mifs.fitting.matrix import Matrix
+from mifs.fitting.ranks import ranked
 from mifs.models.clustering.distance_correlation import distance_correlations
 from mifs.models.clustering.information import information_shares
 from mifs.models.clustering.parameters import ClusteringParameters, Distance

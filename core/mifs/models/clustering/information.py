@@ -8,8 +8,8 @@ from mifs.base.arrays import Floats, Integers, Rows
 from mifs.base.compiling import kernel
 from mifs.base.runtime import Runtime
 from mifs.fitting.matrix import Matrix
-from mifs.information.counting import pack_features
 from mifs.information.grouping import Grouping, assign_groups, category_edges
+from mifs.information.packing import pack_features
 
 _USUAL_BINS = 10
 _ROWS_PER_CELL = 5

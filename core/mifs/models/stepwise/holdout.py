@@ -8,7 +8,7 @@ from mifs.base.arrays import Codes, Flags, Floats
 from mifs.base.errors import InputError
 from mifs.base.indexing import places_within
 from mifs.information.entropy import gains_by_row
-from mifs.information.features import Candidates
+from mifs.information.features import GroupedFeatures
 from mifs.information.grouping import assign_groups
 from mifs.models.stepwise.result import Period
 from mifs.table.bounds import FEWEST_ROWS
@@ -37,8 +37,9 @@ class Holdout:
             )
         if min(is_earlier.sum(), is_later.sum()) < FEWEST_ROWS:
             raise InputError(
-                f"holdout={share} leaves {is_earlier.sum()} rows to select on and {is_later.sum()} "
-                f"to check on, and each needs {FEWEST_ROWS}. Change it, or send more dates."
+                f"`holdout={share}` leaves {is_earlier.sum()} rows to select on and "
+                f"{is_later.sum()} to check on, and each needs {FEWEST_ROWS}. Change it, or send "
+                "more dates."
             )
         return cls(samples, is_earlier, is_later)
 
@@ -51,15 +52,15 @@ class Holdout:
             self.all_samples.timeline, int(np.argmax(self.is_later)), len(self.is_later)
         )
 
-    def gains(self, features: list[int], candidates: Candidates, target_edges: Floats) -> Floats:
+    def gains(self, picks: list[int], features: GroupedFeatures, target_edges: Floats) -> Floats:
         """What each pick adds to the mean log-likelihood of the later rows. It can be negative."""
         samples = self.all_samples
         target = self._groups(samples.target, target_edges, samples.has_classes)
-        names = [candidates.names[feature] for feature in features]
+        names = [features.names[pick] for pick in picks]
         codes = np.stack(
             [
-                self._groups(samples.feature(name), candidates.edges[j], name in samples.categories)
-                for j, name in zip(features, names, strict=True)
+                self._groups(samples.feature(name), features.edges[j], name in samples.categories)
+                for j, name in zip(picks, names, strict=True)
             ]
         )
         known = target != _UNSEEN  # No pick helps or harms with a class that is new.

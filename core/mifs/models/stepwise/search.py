@@ -1,12 +1,14 @@
 """The forward search: at each step, take the highest gain among the candidates that pass."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from mifs.base.arrays import Flags
+from mifs.base.arrays import Floats, Integers
 from mifs.base.indexing import flags_at
 from mifs.base.ordering import highest
-from mifs.inference.permutation_test import Evidence, PermutationTest
-from mifs.information.features import Candidates
+from mifs.inference.significance import Evidence, Question, SignificanceTest
+from mifs.information.features import GroupedFeatures
 from mifs.models.stepwise.pairs import best_pair
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import StopReason
@@ -14,47 +16,67 @@ from mifs.models.stepwise.steps import Pick, Search
 
 
 def forward_search(
-    candidates: Candidates,
+    features: GroupedFeatures,
     forced: list[int],
-    test: PermutationTest,
+    test: SignificanceTest,
     parameters: SelectionParameters,
 ) -> Search:
-    search = Search([Pick(feature) for feature in forced])
-    is_strong = candidates.cramers_v >= parameters.min_cramers_v
+    """Start from the forced features, and add to them until no candidate passes."""
+    picks, p_values = [Pick(feature, is_forced=True) for feature in forced], list[Floats]()
+    is_strong = features.cramers_v >= parameters.min_cramers_v
     most = parameters.max_features or np.inf
 
-    while len(taken := search.features) < len(candidates.names):
+    while len(taken := [pick.feature for pick in picks]) < len(features.names):
         if len(taken) >= most:
-            return search.stopped("max_features")
-        remaining = ~flags_at(taken, len(candidates.names))
+            return Search(tuple(picks), tuple(p_values), "max_features")
+        gains, remaining = features.gains(taken), ~flags_at(taken, len(features.names))
         eligible = remaining & is_strong
-        contenders = eligible if eligible.any() else remaining
-        tested = remaining
-        if parameters.correction == "none":
-            tested = flags_at([highest(candidates.gains(taken), contenders)], len(remaining))
-        evidence = _test(candidates, taken, tested, test, parameters.searches)
-        search.p_values.append(evidence.p_values)
-        gains = candidates.gains(taken)
+        top = highest(gains, eligible if eligible.any() else remaining)
+        tested = np.array([top]) if parameters.correction == "none" else np.flatnonzero(remaining)
+        step = _test_step(test, tested, taken, parameters)
+        p_values.append(step.p_values(len(gains)))
 
         passes = remaining
         if parameters.test_decides:
-            passes = (evidence.p_values <= parameters.alpha) & (gains > 0)
+            passes = (p_values[-1] <= parameters.alpha) & (gains > 0)
         may_pair = parameters.pairs and len(taken) + 2 <= most
         if (passes & is_strong).any():
-            search.picks.append(Pick.of(highest(gains, passes & is_strong), gains, evidence))
-        elif may_pair and (pair := best_pair(candidates, taken, eligible, test, parameters)):
-            search.picks.extend(pair)
+            picks.append(step.pick(highest(gains, passes & is_strong)))
+        elif may_pair and (
+            pair := best_pair(step.gains_as_tested(gains), taken, eligible, test, parameters)
+        ):
+            picks.extend(pair)
         else:
             reason: StopReason = "below_min_cramers_v" if passes.any() else "not_significant"
-            best_left = Pick.of(highest(gains, contenders), gains, evidence)
-            return search.stopped(reason, best_left)
-    return search.stopped("no_candidates")
+            return Search(tuple(picks), tuple(p_values), reason, step.pick(top), gains[top])
+    return Search(tuple(picks), tuple(p_values), "no_candidates")
 
 
-def _test(
-    candidates: Candidates, taken: list[int], tested: Flags, test: PermutationTest, searches: int
-) -> Evidence:
-    joint, stage = candidates.tested_joint(taken), f"Testing step {len(taken) + 1}"
-    evidence = test.evidence(candidates.tested, tested, joint, len(taken), stage)
-    candidates.learn_from_test(taken, evidence.first_runs)
-    return evidence._replace(p_values=np.minimum(evidence.p_values * searches, 1))
+@dataclass(frozen=True)
+class _Step:
+    tested: Integers
+    evidence: Evidence
+
+    def p_values(self, features: int) -> Floats:
+        by_feature = np.full(features, np.nan)
+        by_feature[self.tested] = self.evidence.p_values
+        return by_feature
+
+    def gains_as_tested(self, gains: Floats) -> Floats:
+        as_tested = gains.copy()
+        if self.evidence.run_gains is not None:
+            as_tested[self.tested] = self.evidence.run_gains[0]
+        return as_tested
+
+    def pick(self, feature: int) -> Pick:
+        return Pick(feature, self.evidence.about(int(np.argmax(self.tested == feature))))
+
+
+def _test_step(
+    test: SignificanceTest, tested: Integers, taken: list[int], parameters: SelectionParameters
+) -> _Step:
+    if not parameters.permutations:
+        return _Step(tested, Evidence(np.full(len(tested), np.nan)))
+    evidence = test.evidence(Question(tested, taken, len(taken), f"Testing step {len(taken) + 1}"))
+    p_values = np.minimum(evidence.p_values * parameters.searches, 1)
+    return _Step(tested, evidence._replace(p_values=p_values))

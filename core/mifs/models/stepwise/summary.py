@@ -6,18 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from mifs.base.arrays import Codes, Flags, Floats
+from mifs.base.arrays import Flags, Floats
 from mifs.base.indexing import flags_at
 from mifs.base.ordering import best_first
+from mifs.inference.significance import Aspects
 from mifs.information.entropy import entropy_of, gains_by_row
-from mifs.information.features import Candidates
+from mifs.information.features import GroupedFeatures
+from mifs.models.stepwise.direction import verdict
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.profiles import describe_groups
 from mifs.models.stepwise.result import (
     Candidate,
     Direction,
     Period,
-    Predicts,
     SelectedFeature,
     Stop,
 )
@@ -28,9 +29,8 @@ from mifs.table.prepare.samples import Samples
 @dataclass(frozen=True)
 class Summary:
     search: Search
-    candidates: Candidates
+    candidates: GroupedFeatures
     samples: Samples
-    target: Codes
     parameters: SelectionParameters
 
     @cached_property
@@ -38,37 +38,39 @@ class Summary:
         return [pick.feature for pick in self._listed_picks]
 
     def features(
-        self, directions: list[tuple[Predicts, Direction]] | None, holdout_gains: Floats | None
+        self, aspects: list[Aspects | None], holdout_gains: Floats | None
     ) -> list[SelectedFeature]:
-        candidates, everywhere = self.candidates, np.ones(len(self.target), np.bool_)
-        by_row = gains_by_row(candidates.codes[self.listed], self.target, everywhere)
+        candidates, everywhere = self.candidates, np.ones(len(self.candidates.target), np.bool_)
+        by_row = gains_by_row(candidates.codes[self.listed], self.candidates.target, everywhere)
         starts = self._period_starts
         by_period = np.add.reduceat(by_row, starts[:-1], axis=1) / np.diff(starts)
-        features, score, most = [], 0.0, entropy_of(self.target)
+        features, score, most = [], 0.0, entropy_of(self.candidates.target)
         for step, pick in enumerate(self._listed_picks):
             name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
             score += gain
-            predicts, direction = directions[step] if directions else (None, None)
+            finding, told = pick.finding, aspects[step] if aspects else None
             is_judged = self.parameters.test_decides and not pick.is_forced
             features.append(
                 SelectedFeature(
                     feature=name,
                     score=score,
                     cramers_v=candidates.cramers_v[pick.feature],
-                    p_value=pick.p_value,
+                    p_value=finding.p_value,
                     gain=gain,
-                    chance_gain=pick.chance_gain,
+                    chance_gain=finding.chance_gain,
                     significant=bool(self.search.picks) if is_judged else None,
-                    predicts=predicts,
+                    predicts=verdict(told) if told else None,
                     entropy_share=min(score / most, 1),
                     holdout_gain=None if holdout_gains is None else holdout_gains[step],
                     paired_with=None if pick.partner is None else candidates.names[pick.partner],
                     substitutes=[candidates.names[j] for j in self._substitutes.get(step, [])],
                     period_gains=by_period[step].tolist(),
-                    run_gains=list(pick.run_gains),
-                    direction=direction,
+                    run_gains=np.round(
+                        finding.run_gains if pick.partner is None else [], 8
+                    ).tolist(),
+                    direction=_as_direction(told) if told else None,
                     groups=describe_groups(
-                        name, candidates.codes[pick.feature], self.samples, self.target
+                        name, candidates.codes[pick.feature], self.samples, self.candidates.target
                     ),
                 )
             )
@@ -82,9 +84,10 @@ class Summary:
         if best is None:
             return Stop(reason=self.search.stop)
         name = self.candidates.names[best.feature]
-        return Stop(reason=self.search.stop, feature=name, gain=best.gain, p_value=best.p_value)
+        gain, p_value = self.search.best_gain_left, best.finding.p_value
+        return Stop(reason=self.search.stop, feature=name, gain=gain, p_value=p_value)
 
-    def all_candidates(self) -> list[Candidate]:
+    def all_candidates(self, trending: Flags) -> list[Candidate]:
         candidates, alone, outcomes = self.candidates, self._gains[0], self._outcomes()
         return [
             Candidate(
@@ -93,7 +96,7 @@ class Summary:
                 cramers_v=candidates.cramers_v.item(j),
                 p_value=self._p_values.item(0, j),
                 outcome=outcomes[j],
-                trending=candidates.trending.item(j),
+                trending=trending.item(j),
             )
             for j in best_first(alone)
         ]
@@ -101,7 +104,7 @@ class Summary:
     @cached_property
     def _listed_picks(self) -> list[Pick]:
         """The picks. Without any, the top feature of the first step."""
-        return self.search.picks or [best for best in [self.search.best_left] if best]
+        return list(self.search.picks) or [best for best in [self.search.best_left] if best]
 
     @cached_property
     def _gains(self) -> list[Floats]:
@@ -150,7 +153,13 @@ class Summary:
         outcomes[self.candidates.cramers_v < parameters.min_cramers_v] = "below_min_cramers_v"
         for substitutes in self._substitutes.values():
             outcomes[substitutes] = "redundant"
-        outcomes[self.search.pruned] = "pruned"
+        outcomes[list(self.search.pruned)] = "pruned"
         for pick in self.search.picks:
             outcomes[pick.feature] = "included" if pick.is_forced else "selected"
         return outcomes
+
+
+def _as_direction(aspects: Aspects) -> Direction:
+    return Direction(
+        gain=aspects.direction_gain, p_value=aspects.direction_p_value, size_gain=aspects.size_gain
+    )

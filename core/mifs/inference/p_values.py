@@ -1,0 +1,35 @@
+"""From a statistic in each run to p-values that are corrected for the number of candidates."""
+
+import numpy as np
+
+from mifs.base.arrays import Floats
+
+_ROUNDING = 1e-9
+
+
+def standardise(gains: Floats, is_panel: bool) -> Floats:
+    """T[r, j]: each gain against the candidate's own runs, or -inf if there is no scale.
+
+    Slow features have large gains by chance, and would otherwise drown a real fast one. In a panel,
+    part of a gain comes from fixed differences between symbols, and no run changes it. A ratio to
+    the mean would be diluted by that part; a z-score is not. The cube root makes χ² near normal.
+    """
+    if is_panel:
+        roots = np.cbrt(gains)
+        excess, scale = roots - roots.mean(axis=0), roots.std(axis=0)
+    else:
+        excess, scale = gains, gains.mean(axis=0)
+    scores: Floats = excess / np.maximum(scale, _ROUNDING)
+    scores[:, scale <= _ROUNDING] = -np.inf
+    return scores
+
+
+def share_at_least(by_run: Floats, observed: Floats) -> Floats:
+    """For each observed figure, the share of the runs that reach it."""
+    return (len(by_run) - np.searchsorted(np.sort(by_run), observed - _ROUNDING)) / len(by_run)
+
+
+def corrected_p_values(gains: Floats, is_panel: bool) -> Floats:
+    """The maximum over the candidates pays for having searched them all."""
+    scores = standardise(gains, is_panel)
+    return share_at_least(scores.max(axis=1), scores[0])

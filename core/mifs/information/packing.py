@@ -1,0 +1,141 @@
+"""Features packed into one bit for each of their groups, and what is counted on them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.base.arrays import Codes, Floats, Integers, Rows
+from mifs.base.compiling import kernel
+from mifs.base.runtime import Runtime
+from mifs.information.counting import MOST_LANES, Bits, Cells, tile_counts, tile_gains
+from mifs.information.lanes import WORDS_PER_ROW
+
+_LANES_OF_A_NARROW_TILE = 128  # A quarter of the memory to read, for tables that need no more.
+_ROWS_PER_PACK = 512
+
+
+class _Tile(NamedTuple):
+    """Features that share one row of lanes. Those with the most groups come first."""
+
+    bits: Bits
+    widths: Integers
+    """widths[g] features have a lane for group g. A last group needs none: it is what is left."""
+    features: Integers
+
+
+@dataclass(frozen=True)
+class PackedFeatures:
+    """Any number of features, in tiles that are each counted in one pass over the rows."""
+
+    tiles: list[_Tile]
+    places: Integers
+    """Where each feature stands in the tiles' order."""
+    group_counts: Integers
+    """How many groups each feature has."""
+
+    def gains(self, cells: Cells) -> Floats:
+        """By run and feature."""
+        by_tile = [tile_gains(tile.bits, tile.widths, cells, self.k_ln_k) for tile in self.tiles]
+        return np.concatenate(by_tile, axis=1).take(self.places, axis=1)
+
+    def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
+        """By feature, with no row moved."""
+        gains: Floats = self.gains(Cells.of(joint, target))[0]
+        return gains
+
+    def counts(self, groups: Codes) -> Rows:
+        """The rows in each of these groups, by group, feature and the feature's own group."""
+        cells = Cells.of(np.zeros(len(groups), np.int64), groups)
+        most_groups = len(self.tiles[0].widths) + 1
+        counts = np.zeros((cells.width, len(self.places), most_groups), np.uint32)
+        for tile in self.tiles:
+            tile_counts(tile.bits, tile.widths, tile.features, cells, counts)
+        return counts
+
+    def chi_squares(self, target: Codes) -> Floats:
+        """Each feature's χ² against the target, without continuity correction."""
+        cells = Cells.of(np.zeros(len(target), np.int64), target)
+
+        def of_tile(tile: _Tile) -> Floats:
+            counts = np.zeros((cells.width, len(tile.features), len(tile.widths) + 1), np.uint32)
+            tile_counts(tile.bits, tile.widths, np.arange(len(tile.features)), cells, counts)
+            return _chi_squares(counts)
+
+        return np.concatenate(list(map(of_tile, self.tiles)))[self.places]
+
+    @cached_property
+    def lanes(self) -> int:
+        return sum(int(tile.widths.sum()) for tile in self.tiles)
+
+    @cached_property
+    def k_ln_k(self) -> Floats:
+        rows = len(self.tiles[0].bits)
+        k = np.arange(rows + 1, dtype=np.float64)
+        table: Floats = k * np.log(np.maximum(k, 1)) / rows
+        return table
+
+
+def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeatures:
+    """Pack a (features, rows) array of group numbers."""
+    lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)
+    order = waiting = np.argsort(-lanes, kind="stable")
+    features_by_tile = []
+    while len(waiting):
+        fitting = np.searchsorted(np.cumsum(lanes[waiting]), MOST_LANES, side="right")
+        features_by_tile.append(waiting[:fitting])
+        waiting = waiting[fitting:]
+
+    def pack_tile(features: Integers) -> _Tile:
+        widths = (lanes[features] > np.arange(lanes[features[0]])[:, None]).sum(axis=1)
+        word = np.uint16 if widths.sum() <= _LANES_OF_A_NARROW_TILE else np.uint64
+        bits = _aligned_rows(codes.shape[1], np.dtype(word))
+        _pack(codes, features, widths, bits.view(np.uint8))
+        return _Tile(bits, widths, features)
+
+    tiles = (runtime or Runtime()).map("Packing", pack_tile, features_by_tile)
+    return PackedFeatures(tiles, np.argsort(order), lanes + 1)
+
+
+def _aligned_rows(rows: int, word: np.dtype[np.unsignedinteger]) -> Bits:
+    """Room for rows of lanes, none of which lies in two cache lines."""
+    size = WORDS_PER_ROW * word.itemsize
+    space = np.empty((rows + 1) * size, np.uint8)
+    start = -space.ctypes.data % size
+    return space[start : start + rows * size].view(word).reshape(rows, WORDS_PER_ROW)
+
+
+@kernel
+def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> None:
+    # Bytes are built along the rows, where the loop is a vector one, and then transposed.
+    size = bits.shape[1]
+    block = np.empty((size, _ROWS_PER_PACK), np.uint8)
+    for start in range(0, len(bits), _ROWS_PER_PACK):
+        block[:] = 0
+        lane = 0
+        for group, width in enumerate(widths):
+            for feature in features[:width]:
+                column = codes[feature, start : start + _ROWS_PER_PACK]
+                lane_bytes, bit = block[lane % size], np.uint8(1 << (lane // size))
+                for row in range(len(column)):
+                    lane_bytes[row] |= bit * (column[row] == np.uint8(group))
+                lane += 1
+        packed = bits[start : start + _ROWS_PER_PACK]
+        for row in range(len(packed)):
+            for byte in range(size):
+                packed[row, byte] = block[byte, row]
+
+
+@kernel
+def _chi_squares(counts: Rows) -> Floats:
+    """counts[outcome, feature, group]"""
+    found = np.zeros(counts.shape[1])
+    by_outcome = counts[:, 0].sum(axis=1)
+    rows = by_outcome.sum()
+    for feature, group in np.ndindex(counts.shape[1:]):
+        in_group = counts[:, feature, group].sum()
+        for outcome in range(len(counts)):
+            if expected := in_group * by_outcome[outcome] / rows:
+                found[feature] += (counts[outcome, feature, group] - expected) ** 2 / expected
+    return found
