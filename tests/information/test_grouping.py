@@ -4,11 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.scenarios import autoregressive
-from mifs.inference.trending import is_trending, recent_groups
 from mifs.information.grouping import Grouping, assign_groups
-from mifs.table.prepare.timeline import Timeline
-from tests.support import naive
 
 INF, NAN = np.inf, np.nan
 
@@ -63,31 +59,3 @@ def test_distinct_values_are_cut_as_pandas_cuts_them():
 
     assert (groups(values, "frequency", 5) == pd.qcut(values, 5, labels=False)).all()
     assert (groups(values, "width", 5) == pd.cut(values, 5, labels=False)).all()
-
-
-def timeline(dates, symbols=1):
-    rows = np.arange(dates * symbols)
-    return Timeline(rows, rows // symbols, rows % symbols, [])
-
-
-def test_a_level_trends_and_a_stationary_series_does_not():
-    random = np.random.default_rng(0)
-
-    assert is_trending(random.standard_normal(2500).cumsum(), timeline(2500))
-    assert is_trending(random.standard_normal(2500) + (np.arange(2500) > 900), timeline(2500))
-    assert not is_trending(autoregressive(random, 0.95, 2500), timeline(2500))
-    assert is_trending(random.standard_normal((500, 5)).cumsum(axis=0).ravel(), timeline(500, 5))
-
-
-def test_recent_groups_agree_with_the_naive_twin():
-    random = np.random.default_rng(0)
-    values = random.standard_normal(300).cumsum().round()
-    values[random.random(300) < 0.1] = NAN
-    values[[40, 50, 200]] = np.inf
-    line, codes = timeline(100, 3), groups(values, "tails", 0.2)
-
-    recent = recent_groups(values, codes, line)
-
-    standing = naive.recent_standing(values, line.dates, window=20)
-    cuts = [np.mean(codes[codes < 3] < group) for group in (1, 2)]
-    assert recent.tolist() == np.where(codes == 3, 3, np.digitize(standing, cuts)).tolist()

@@ -9,8 +9,8 @@ from mifs.base.arrays import Floats, Integers
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
 from mifs.fitting.ranks import ranks_of
-from mifs.table.prepare.samples import Samples
 from mifs.table.data_report import SkipReason
+from mifs.table.prepare.samples import Samples
 
 
 def within_dates(samples: Samples, runtime: Runtime) -> Samples:

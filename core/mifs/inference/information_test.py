@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import nan
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 

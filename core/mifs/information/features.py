@@ -11,8 +11,8 @@ from mifs.base.indexing import join_all
 from mifs.base.runtime import Runtime
 from mifs.information.grouping import Grouping, assign_groups, category_edges
 from mifs.information.packing import PackedFeatures, pack_features
-from mifs.table.prepare.samples import Samples
 from mifs.table.data_report import SkipReason
+from mifs.table.prepare.samples import Samples
 
 
 @dataclass(frozen=True)

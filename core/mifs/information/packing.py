@@ -130,12 +130,17 @@ def _pack(codes: Codes, features: Integers, widths: Integers, bits: Codes) -> No
 @kernel
 def _chi_squares(counts: Rows) -> Floats:
     """counts[outcome, feature, group]"""
-    found = np.zeros(counts.shape[1])
-    by_outcome = counts[:, 0].sum(axis=1)
+    outcomes, features, groups = counts.shape
+    found, by_outcome = np.zeros(features), np.zeros(outcomes)
+    for outcome, group in np.ndindex(outcomes, groups):
+        by_outcome[outcome] += counts[outcome, 0, group]
     rows = by_outcome.sum()
-    for feature, group in np.ndindex(counts.shape[1:]):
-        in_group = counts[:, feature, group].sum()
-        for outcome in range(len(counts)):
-            if expected := in_group * by_outcome[outcome] / rows:
+    for feature, group in np.ndindex(features, groups):
+        in_group = 0.0
+        for outcome in range(outcomes):
+            in_group += counts[outcome, feature, group]
+        for outcome in range(outcomes):
+            expected = in_group * by_outcome[outcome] / rows
+            if expected:
                 found[feature] += (counts[outcome, feature, group] - expected) ** 2 / expected
     return found
