@@ -1,9 +1,12 @@
+import fcntl
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from mifs.base.limits import limits
+from mifs.base.runtime import usable_cores
 from mifs.models.registry import MODELS
 
 pytest_plugins = ["tests.support.fixtures"]
@@ -24,6 +27,12 @@ def pytest_configure():
         del os.environ[name]
 
 
+def pytest_xdist_auto_num_workers(config):
+    """A process for each core, up to 4, since each starts its own servers. One file needs none."""
+    is_one_file = len(config.args) == 1 and ".py" in config.args[0]
+    return 0 if is_one_file else min(usable_cores(), 4)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -35,9 +44,11 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session", autouse=True)
 def _compiled():
-    """Fill the disk cache once, so that each worker process starts quickly."""
-    for model in MODELS.values():
-        model.warm_up()
+    """One process fills the disk cache. The others wait for it, and then only load the kernels."""
+    with Path(__file__).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for model in MODELS.values():
+            model.warm_up()
 
 
 @pytest.fixture

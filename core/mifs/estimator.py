@@ -1,5 +1,6 @@
 """The selection as a scikit-learn transformer."""
 
+import inspect
 from typing import Any, Self
 
 import numpy as np
@@ -11,24 +12,48 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from mifs.base.arrays import Flags
+from mifs.base.docstrings import Documented, describe_fields, with_section
 from mifs.base.errors import InputError
 from mifs.local import select
+from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.read.names import name_columns
 
 _MOST_CLASSES_OF_WHOLE_NUMBERS = 20
 
 
+def _with_the_parameters_of_select(selector: Documented) -> Documented:
+    taken = inspect.signature(selector).parameters.keys() - {"target_kind"}
+    fields = {name: f for name, f in SelectionParameters.model_fields.items() if name in taken}
+    selector.__doc__ = with_section(selector.__doc__, "Other Parameters", describe_fields(fields))
+    return selector
+
+
+@_with_the_parameters_of_select
 class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keep the features that add significant information about y.
 
     Each row's y is what that row should predict: it is not shifted. With a date or (date, symbol)
     index on X, the test is the time-aware one. X may hold NaN.
 
-    `target_kind` is "label" for classes and "value" for numbers. By default, text and whole numbers
-    with at most 20 values are classes. The other parameters are those of `mifs.select`.
-
     After `fit`, `result_` holds the whole result, and `support_` the mask of the features kept.
+
+    Parameters
+    ----------
+    target_kind : 'label' | 'value'
+        Whether y holds classes or numbers. By default, text and whole numbers with at most 20
+        values are classes.
+    threads
+        The most cores to use. Default: all.
+
+    Examples
+    --------
+    >>> import mifs, pandas as pd
+    >>> table = pd.read_csv("examples/strategy.csv", index_col="DateTime", parse_dates=True)
+    >>> y = table.StrategyNAV.pct_change().shift(-1)[:-1]
+    >>> X = table.drop(columns=["Symbol", "StrategyNAV"])[:-1]
+    >>> mifs.MIFS(max_features=1).fit(X, y).get_feature_names_out().tolist()
+    ['momentum']
     """
 
     def __init__(
@@ -75,6 +100,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.threads = threads
 
     def fit(self, X: ArrayLike | pd.DataFrame, y: ArrayLike) -> Self:  # noqa: N803
+        """Select among the columns of X. Its rows are paired with those of y by position."""
         table = self._features_of(X, y)
         names = [str(name) for name in getattr(self, "feature_names_in_", ())]
         *names, target = name_columns([[*(names or map("x{}".format, range(table.shape[1]))), "y"]])

@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 
 import mifs
-from tests.support.data import BRIEF, EXAMPLE, SLOW, example, panel
+from tests.support.data import BRIEF, EXAMPLE, NUMPY, PLAIN, SLOW, example, panel
 from tests.support.servers import free_port, until
 
 
@@ -25,6 +25,10 @@ def test_a_file_gives_the_object_that_a_local_run_gives(client):
     assert client.submit("mifs", EXAMPLE, **parameters).result() == mifs.select(
         EXAMPLE, **parameters
     )
+
+
+def test_values_of_numpy_and_pandas_are_taken(client):
+    assert client.submit("mifs", EXAMPLE, **NUMPY).result() == mifs.select(EXAMPLE, **PLAIN)
 
 
 def test_a_frame_arrives_with_its_index_and_its_odd_columns(client):

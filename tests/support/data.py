@@ -12,6 +12,27 @@ SLOW = {"permutations": 100_000, "alpha": 1, "maxFeatures": 12, "featureBinsOrTa
 """Parameters that keep a worker busy with the example for far longer than any test."""
 BRIEF = {"permutations": 100_000, "alpha": 1, "maxFeatures": 7}
 """Parameters that keep it busy for a few seconds."""
+PLAIN = {
+    "target_bins": 4,
+    "feature_bins_or_tails": 3,
+    "alpha": 0.25,
+    "prune": True,
+    "bin_edges": "width",
+    "features": ["momentum", "spread", "noise_1"],
+    "exclude": ["noise_1"],
+    "include": ["spread"],
+}
+NUMPY = {
+    "target_bins": np.int64(4),
+    "feature_bins_or_tails": np.uint8(3),
+    "alpha": np.float32(0.25),
+    "prune": np.True_,
+    "bin_edges": np.str_("width"),
+    "features": pd.Index(PLAIN["features"]),
+    "exclude": np.array(["noise_1"]),
+    "include": (np.str_("spread"),),
+}
+"""The parameters of PLAIN, as numpy and pandas hand them out."""
 
 
 def example():

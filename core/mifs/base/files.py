@@ -18,7 +18,8 @@ class File(ABC):
         """The table as CSV."""
 
     @abstractmethod
-    def to_frame(self) -> "pd.DataFrame": ...
+    def to_frame(self) -> "pd.DataFrame":
+        """The whole table, in memory."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as CSV."""

@@ -1,5 +1,6 @@
 """The base of every model's parameters: one declaration serves HTTP, flags and keywords."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -29,11 +30,20 @@ def _as_list(names: object) -> object:
     return [names] if isinstance(names, str) else names
 
 
-def as_builtin(value: object) -> object:
+def _as_builtin(value: object) -> object:
     """The Python twin of a value of numpy or pandas, found without importing either."""
     if hasattr(value, "tolist"):
         value = value.tolist()
-    return list(map(as_builtin, value)) if isinstance(value, list | tuple) else value
+    return list(map(_as_builtin, value)) if isinstance(value, list | tuple) else value
+
+
+def whole_number(name: str, given: object, least: int, most: float = math.inf) -> int:
+    """Validate an argument that is no model's parameter."""
+    value = _as_builtin(given)
+    if not (isinstance(value, int | float) and value % 1 == 0 and least <= value <= most):
+        allowed = f"from {least}" + (f" to {most}" if most < math.inf else "")
+        raise ParameterError(f"`{name}` is {quote(given)}, but should be a whole number {allowed}.")
+    return int(value)
 
 
 def _spell_descriptions(schema: dict[str, Any]) -> None:
@@ -69,7 +79,7 @@ class Parameters(BaseModel):
                 hint = f"Did you mean `{names[meant]}`?" if meant else known
                 raise ParameterError(f"Unknown parameter {quote(name)}. {hint}")
             if value is not None:
-                found.setdefault(to_camel(names[fold(name)]), []).append(as_builtin(value))
+                found.setdefault(to_camel(names[fold(name)]), []).append(_as_builtin(value))
         try:
             return cls.model_validate(
                 {name: values[0] if len(values) == 1 else values for name, values in found.items()}

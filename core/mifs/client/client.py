@@ -2,42 +2,58 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 from urllib.parse import quote
 from uuid import uuid4
 
-from mifs.base.errors import InputError, ServiceError
-from mifs.base.files import File
-from mifs.base.progress_bar import progress_bar
-from mifs.base.runtime import Progress
+from mifs.base.errors import InputError
 from mifs.base.scratch import scratch_file
-from mifs.base.spreadsheet_guard import GUARD
 from mifs.base.tolerant import read_tolerantly
-from mifs.client.refusals import as_error
+from mifs.client.job import JOBS, RemoteJob
 from mifs.client.transport import Transport
 from mifs.jobs.schema import ID, Dataset, Job, Status
+from mifs.keywords import (
+    ClustersKeywords,
+    EmbeddedKeywords,
+    FilterKeywords,
+    ImportanceKeywords,
+    SelectionKeywords,
+    WrapperKeywords,
+)
+from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
+from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.registry import model_named
 from mifs.models.result import Result
-from mifs.models.stored import open_result
+from mifs.models.stepwise.result import SelectionResult
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from mifs.table.read.reader import Source
 
-_JOBS, _DATASETS = "/models/v1/jobs", "/models/v1/datasets"
+_DATASETS = "/models/v1/datasets"
 
 
 class Client:
-    """`url` and `api_key` default to MIFS_URL, or else the local server, and MIFS_API_KEY.
+    """Runs models on a MIFS server. Bad input raises `InputError`, and all else `ServiceError`.
 
-    While the server is away or asks for a pause, a request is tried again for `patience` seconds.
-    Bad input raises `InputError`, and anything else `ServiceError`.
+    Parameters
+    ----------
+    url
+        The server. Default: MIFS_URL, or else http://127.0.0.1:8000.
+    api_key
+        Needed once the server has keys. Default: MIFS_API_KEY.
+    patience : default 300
+        The seconds for which a request is tried again while the server is away or asks for a pause.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> with mifs.Client("http://127.0.0.1:8000") as client:
+    ...     result = client.submit("mifs", "examples/strategy.csv", target_bins=3).result()
+    >>> [pick.feature for pick in result.picks]
+    ['momentum', 'spread']
     """
 
     def __init__(
@@ -52,6 +68,61 @@ class Client:
     def __exit__(self, *_error: object) -> None:
         self._transport.http.close()
 
+    @overload
+    def submit(
+        self,
+        model: Literal["mifs"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[SelectionKeywords],
+    ) -> RemoteJob[SelectionResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["filter"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[FilterKeywords],
+    ) -> RemoteJob[FilterResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["wrapper"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[WrapperKeywords],
+    ) -> RemoteJob[WrapperResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["embedded"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[EmbeddedKeywords],
+    ) -> RemoteJob[EmbeddedResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["clusters"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[ClustersKeywords],
+    ) -> RemoteJob[ClustersResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["clustered-importance"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[ImportanceKeywords],
+    ) -> RemoteJob[ImportanceResult]: ...
+    @overload
     def submit(
         self,
         model: str,
@@ -59,8 +130,38 @@ class Client:
         *,
         dataset: str | None = None,
         **parameters: Any,
-    ) -> "RemoteJob":
-        """Start a job on a file, a DataFrame or a stored dataset."""
+    ) -> RemoteJob[Result]: ...
+    def submit(
+        self,
+        model: str,
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Any,
+    ) -> RemoteJob[Result]:
+        """Start a job, and return without waiting for it.
+
+        Parameters
+        ----------
+        model
+            A model's name, such as "mifs" or "filter".
+        table
+            A DataFrame, or the path of a CSV or Parquet file.
+        dataset
+            The id that `upload` gave, in place of a table.
+        **parameters
+            The model's keywords, which `help(mifs.run)` lists.
+
+        Examples
+        --------
+        >>> import mifs
+        >>> with mifs.Client("http://127.0.0.1:8000") as client:
+        ...     dataset = client.upload("examples/strategy.csv")
+        ...     jobs = [client.submit("filter", dataset=dataset, horizon=h) for h in (1, 5)]
+        ...     print([job.result().parameters.horizon for job in jobs])
+        ...     client.delete_dataset(dataset)
+        [1, 5]
+        """
         if (table is None) == (dataset is None):
             raise InputError("Give either a table or a dataset.")
         chosen = model_named(model)
@@ -71,20 +172,19 @@ class Client:
                 f"/models/v1/{chosen.name}",
                 path,
                 params=query | ({"dataset": dataset} if dataset else {}),
-                headers={
-                    "Idempotency-Key": uuid4().hex
-                },  # So that a second try makes no second job.
+                headers={"Idempotency-Key": uuid4().hex},  # A second try makes no second job.
             )
         return self.job(job["Id"])
 
-    def job(self, job_id: str) -> "RemoteJob":
+    def job(self, job_id: str) -> RemoteJob[Result]:
+        """The job with this id, such as one that another process submitted."""
         if not re.fullmatch(ID, job_id):
             raise InputError(f"There is no job {job_id!r}: an id is 32 digits and letters a to f.")
         return RemoteJob(job_id, self._transport)
 
     def jobs(self, status: Status | None = None) -> Iterator[Job]:
-        """Newest first. Pages are fetched as they are needed."""
-        path = f"{_JOBS}?status={quote(status)}" if status else _JOBS
+        """Your jobs, or those with this status, newest first. Pages are fetched as needed."""
+        path = f"{JOBS}?status={quote(status)}" if status else JOBS
         while path:
             page = self._transport.request("GET", path)
             yield from (read_tolerantly(Job, job) for job in page["Jobs"])
@@ -96,73 +196,13 @@ class Client:
             return str(self._transport.request("POST", _DATASETS, path, may_repeat=False)["Id"])
 
     def datasets(self) -> list[Dataset]:
-        return list(
-            map(Dataset.model_validate, self._transport.request("GET", _DATASETS)["Datasets"])
-        )
+        """Your stored datasets, newest first."""
+        found = self._transport.request("GET", _DATASETS)["Datasets"]
+        return [read_tolerantly(Dataset, dataset) for dataset in found]
 
     def delete_dataset(self, dataset: str) -> None:
+        """Delete the dataset with this id. No unfinished job may need it."""
         self._transport.request("DELETE", f"{_DATASETS}/{quote(dataset, safe='')}")
-
-
-@dataclass(frozen=True)
-class RemoteJob:
-    id: str
-    _transport: Transport = field(repr=False)
-
-    def status(self) -> Job:
-        return read_tolerantly(Job, self._request("GET"))
-
-    def result(self, progress: Progress | None = None) -> Result:
-        """Wait for the result that a local run would give. A terminal or notebook shows a bar."""
-        with nullcontext(progress) if progress else progress_bar() as show:
-            while True:
-                document = self._request("GET", params={"wait": 1})
-                job = read_tolerantly(Job, document)
-                if job.status == "succeeded":
-                    result = open_result(job.model, document["Result"])
-                    return result.with_files({name: self.file(name) for name in result.file_names})
-                if job.error:
-                    raise as_error(job.error)
-                if job.status == "cancelled":
-                    raise ServiceError(f"Job {self.id} was cancelled.")
-                show(
-                    *(
-                        (job.progress.stage, job.progress.fraction)
-                        if job.progress
-                        else ("Queued", 0)
-                    )
-                )
-                time.sleep(0.02)  # A server with too many waiters answers at once.
-
-    def file(self, name: str) -> File:
-        """A table that the job made. It is fetched when it is read."""
-        return _RemoteFile(f"{_JOBS}/{self.id}/files/{quote(name, safe='')}", self._transport)
-
-    def cancel(self) -> None:
-        self._request("POST", "/cancel")
-
-    def delete(self) -> None:
-        self._request("DELETE")
-
-    def _request(self, method: str, action: str = "", **options: Any) -> Any:
-        return self._transport.request(method, f"{_JOBS}/{self.id}{action}", **options)
-
-
-@dataclass(frozen=True)
-class _RemoteFile(File):
-    path: str
-    transport: Transport = field(repr=False)
-
-    def blocks(self) -> Iterator[bytes]:
-        return self.transport.download(self.path)
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        with scratch_file(self.blocks()) as path:  # NA is a ticker.
-            frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
-        frame.columns = frame.columns.str.replace(GUARD, r"\1", regex=True)
-        return frame.replace(GUARD, r"\1", regex=True)
 
 
 @contextmanager

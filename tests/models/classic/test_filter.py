@@ -8,9 +8,10 @@ from sklearn.metrics import mutual_info_score
 
 import mifs
 from benchmarks.scenarios import clustered_noise
+from mifs.models.registry import MODELS
 from tests.support.data import EXAMPLE, blocks, example, names, panel, series
 
-METHODS = mifs.models.MODELS["filter"].parameters.describe()["method"]["enum"]
+METHODS = MODELS["filter"].parameters.describe()["method"]["enum"]
 
 
 def by_name(result, key="score"):

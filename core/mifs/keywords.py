@@ -1,0 +1,104 @@
+"""Each model's keywords, for editors and type checkers, which cannot read pydantic's fields.
+
+The defaults, limits and descriptions are in the parameter classes. A test holds the two together.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from mifs.models.classic.parameters import FilterMethod, Learner, WrapperMethod
+from mifs.models.clustering.parameters import Dependence, Distance, Linkage
+from mifs.models.clustering.result import Cluster
+from mifs.table.notation import DecimalMark
+from mifs.table.roles import TargetKind
+
+Names = str | Iterable[str]
+
+
+class TableKeywords(TypedDict, total=False):
+    time_column: str | None
+    symbol_column: str | None
+    features: Names
+    exclude: Names
+    date_format: str | None
+    decimal: DecimalMark | None
+    seed: int
+
+
+class TargetKeywords(TableKeywords, total=False):
+    target: str | None
+    target_kind: TargetKind | None
+    horizon: int | None
+    lag: int
+
+
+class PermutationKeywords(TargetKeywords, total=False):
+    feature_grouping: Literal["bins", "tails"]
+    feature_bins_or_tails: int | float | None
+    target_grouping: Literal["bins", "sign"]
+    target_bins: int
+    bin_edges: Literal["frequency", "width"]
+    permutation: Literal["auto", "segments", "within", "shuffle"]
+
+
+class SelectionKeywords(PermutationKeywords, total=False):
+    include: Names
+    permutations: int
+    correction: Literal["max", "none"]
+    alpha: float
+    min_cramers_v: float
+    max_features: int | None
+    periods: int
+    holdout: float | None
+    pairs: bool
+    prune: bool
+    cross_section: bool
+
+
+class FilterKeywords(PermutationKeywords, total=False):
+    method: FilterMethod
+    max_features: int | None
+    permutations: int | None
+    neighbors: int
+
+
+class FoldKeywords(TargetKeywords, total=False):
+    folds: int
+    split: Literal["auto", "time", "random"]
+    embargo: float
+
+
+class WrapperKeywords(FoldKeywords, total=False):
+    method: WrapperMethod
+    max_features: int | None
+    learner: Learner | None
+    plus: int
+    minus: int
+    starts: int
+    feature_bins_or_tails: int
+    target_bins: int
+
+
+class EmbeddedKeywords(FoldKeywords, total=False):
+    method: Literal["lasso", "ridge", "tree", "forest"]
+    max_features: int | None
+    criterion: Literal["gini", "entropy", "squared_error"] | None
+    target_bins: int
+    trees: int
+
+
+class ClusteringKeywords(TableKeywords, total=False):
+    dependence: Dependence
+    bins: int | None
+    distance: Distance | None
+    linkage: Linkage
+    n_clusters: int | None
+
+
+class ClustersKeywords(ClusteringKeywords, total=False):
+    critical_threshold: float
+
+
+class ImportanceKeywords(FoldKeywords, ClusteringKeywords, total=False):
+    clusters: str | Iterable[Names | Cluster]
+    trees: int
