@@ -27,7 +27,7 @@ from mifs.base.runtime import Runtime
 from mifs.fitting.folds import make_folds
 from mifs.fitting.parameters import FoldParameters
 from mifs.models.registry import MODELS
-from mifs.table.prepare.samples import read_samples
+from mifs.table.prepare.samples import prepare_samples
 from tests.support.data import EXAMPLE, blocks, names, noisy_copies, series
 from tests.support.deployment import MIFS, Deployment
 
@@ -81,7 +81,7 @@ def onc():
 
 def forward_search():
     table, parameters = planted_table(ROWS + 1, 100), FoldParameters()
-    samples = read_samples(table, parameters, Runtime())
+    samples = prepare_samples(mifs.read(table), parameters, Runtime())
     selector = SequentialFeatureSelector(
         LinearRegression(),
         n_features_to_select=10,

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import atheris
 
-import mifs.models.stepwise.run
+import mifs
+from mifs.models.registry import model_named
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.table.preflight import check_head
 from tests.support.data import panel
@@ -36,6 +37,7 @@ def seeds():
 
 
 def main():
+    model_named("mifs").warm_up()  # It also imports every module that a run needs.
     # The kernels are left alone: numba cannot compile instrumented code.
     for name, module in list(sys.modules.items()):
         if name.startswith("mifs.table."):
@@ -43,7 +45,6 @@ def main():
                 for function in vars(member).values() if isinstance(member, type) else [member]:
                     if hasattr(function, "__code__") and function.__module__ == name:
                         atheris.instrument_func(function)
-    mifs.selection.model.warm_up()
     warnings.simplefilter("error")
 
     folder = Path(tempfile.mkdtemp(prefix="mifs-fuzz-"))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from mifs.client.job import RemoteJob
     from mifs.entropies import conditional_entropy, entropy, mutual_information
     from mifs.estimator import MIFS
+    from mifs.reading import read
+    from mifs.table.table import Table
 
 __all__ = [
     "MIFS",
@@ -32,10 +34,12 @@ __all__ = [
     "Result",
     "SelectionResult",
     "ServiceError",
+    "Table",
     "WrapperResult",
     "conditional_entropy",
     "entropy",
     "mutual_information",
+    "read",
     "run",
     "select",
 ]
@@ -44,6 +48,8 @@ _SLOW_TO_IMPORT = {
     "Client": "mifs.client.client",
     "RemoteJob": "mifs.client.job",
     "MIFS": "mifs.estimator",
+    "Table": "mifs.table.table",
+    "read": "mifs.reading",
     **dict.fromkeys(["conditional_entropy", "entropy", "mutual_information"], "mifs.entropies"),
 }
 

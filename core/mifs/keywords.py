@@ -20,6 +20,7 @@ class TableKeywords(TypedDict, total=False):
     symbol_column: str | None
     features: Names
     exclude: Names
+    categorical: Names
     date_format: str | None
     decimal: DecimalMark | None
     seed: int

@@ -121,7 +121,7 @@ def test_the_result_as_csv_holds_no_formula(embedded):
         (CSV, {"targetBins": [2, 3]}, 400, "Give it once"),
         (CSV, {"wait": -1}, 400, "wait is '-1'"),
         (CSV, {"exclude": ["spread", "nothing"]}, 422, "exclude names 'nothing'"),
-        (CSV.replace("StrategyNAV", "Close"), {}, 422, "target=Close&targetKind=nav"),
+        (CSV.replace("StrategyNAV", "Close"), {}, 422, "target=Close and targetKind=nav"),
         ("\n".join(CSV.split()[:3]), {}, 422, "Too few rows"),
         ("", {}, 422, "The table is empty"),
         ('{"Table": 1}', {}, 422, "CsvContent"),

@@ -3,17 +3,18 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
+import mifs
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
 from mifs.fitting.folds import make_folds
 from mifs.fitting.parameters import FoldParameters
-from mifs.table.prepare.samples import read_samples
+from mifs.table.prepare.samples import prepare_samples
 from tests.support.data import panel, series
 
 
 def folds_of(table, **given):
     parameters = FoldParameters.parse(given)
-    samples = read_samples(table, parameters, Runtime())
+    samples = prepare_samples(mifs.read(table), parameters, Runtime())
     return samples, make_folds(samples, parameters)
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+import mifs
 from mifs.base.runtime import Runtime
 from mifs.table.parameters import TargetParameters
-from mifs.table.prepare.samples import read_samples
+from mifs.table.prepare.samples import prepare_samples
 
 
 @pytest.fixture
@@ -14,6 +15,7 @@ def read(tmp_path):
             path = tmp_path / "table"
             path.write_bytes(table.encode() if isinstance(table, str) else table)
             table = path
-        return read_samples(table, TargetParameters.parse(parameters), Runtime())
+        parsed = TargetParameters.parse(parameters)
+        return prepare_samples(mifs.read(table, decimal=parsed.decimal), parsed, Runtime())
 
     return read_one

@@ -13,6 +13,7 @@ from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
+from mifs.table.notation import ReadOptions
 from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Model:
+    """All that the service needs to know of a model, without importing its code."""
+
     name: str
     summary: str
     parameters: type[TableParameters]
@@ -28,12 +31,20 @@ class Model:
     module: str
     """Holds `run`, and `warm_up_tables` if it has kernels of its own. It is slow to import."""
 
-    def run(self, table: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
-        """Read the table, prepare it as the parameters say, and run the model on that."""
-        prepare = import_module("mifs.table.prepare.samples")
-        has_target = isinstance(parameters, TargetParameters)
-        read = prepare.read_samples if has_target else prepare.read_observations
-        prepared = read(table, parameters, runtime)
+    def run(self, source: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
+        """Read the source unless it is a Table, prepare it, and run the model on that."""
+        # These load the numerics, which the API does without.
+        from mifs.table.prepare.observations import prepare_observations
+        from mifs.table.prepare.samples import prepare_samples
+        from mifs.table.read.reader import read_table
+
+        table = read_table(source, ReadOptions(parameters.decimal), runtime)
+        parameters = parameters.model_copy(update={"decimal": table.options.decimal})
+        prepared = (
+            prepare_samples(table, parameters, runtime)
+            if isinstance(parameters, TargetParameters)
+            else prepare_observations(table, parameters, runtime)
+        )
         result: Result = import_module(self.module).run(prepared, parameters, runtime)
         return result
 
@@ -93,6 +104,7 @@ MODELS = {
 
 
 def model_named(name: str) -> Model:
+    """In any case. An unknown name is a ParameterError that lists the models."""
     if name.lower() not in MODELS:
         raise ParameterError(f"Unknown model {quote(name)}. The models are: {', '.join(MODELS)}.")
     return MODELS[name.lower()]

@@ -34,6 +34,8 @@ SkipReason = Literal[
 
 
 class FileReport(Document):
+    """How the file was written. What applies only to CSV is null for other formats."""
+
     format: Literal["csv", "parquet", "dataframe"]
     wrappers: list[Literal["gzip", "json"]] = Field([])
     """What was taken off the table, outermost first."""
@@ -46,6 +48,8 @@ class FileReport(Document):
 
 
 class DataReport(Document):
+    """Which rows and columns a run used, and why it left the others out."""
+
     rows_read: int
     rows_used: int
     rows_dropped: dict[DropReason, int]
@@ -64,6 +68,7 @@ class DataReport(Document):
     file: FileReport
 
     def notes(self) -> list[str]:
+        """The same in a few sentences."""
         order = f"from {self.first_date} to {self.last_date}"
         if not self.first_date:
             order = "in the order of the file, since no dates were found"

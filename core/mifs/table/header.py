@@ -1,6 +1,6 @@
 """Columns by the names that users give them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from mifs.base.errors import InputError, listing, quote, suggestion
@@ -22,7 +22,12 @@ class Header:
         return found
 
     def find(self, parameter: str, name: str) -> str:
+        """The column that is meant. An error names `parameter`, which is in snake_case."""
         return name if name in self._exact else self._find_folded(parameter, name)
+
+    def has_like(self, name: str) -> bool:
+        """Whether some column has this name, in any case and spacing."""
+        return fold(name) in self._by_folded_name
 
     def find_all(self, parameter: str, entries: Sequence[str]) -> list[str]:
         """An entry is one column's name, or else several names with commas between them."""
@@ -35,25 +40,31 @@ class Header:
         return list(dict.fromkeys(found))
 
     def find_usual(
-        self, parameter: str, usual: Sequence[Sequence[str]], taken: Sequence[str | None] = ()
+        self, parameter: str, usual: Sequence[Sequence[str]], taken: Container[str | None] = ()
     ) -> list[str]:
         """The columns of the first entry whose names are all there and not taken."""
         for names in usual:
-            if all(name in self._by_folded_name for name in names):
-                columns = [self._find_folded(parameter, name) for name in names]
-                if not set(columns).intersection(taken):
-                    return columns
+            free = [
+                [column for column in self._by_folded_name.get(name, []) if column not in taken]
+                for name in names
+            ]
+            if all(free):
+                return [_only(parameter, columns) for columns in free]
         return []
 
     def _find_folded(self, parameter: str, name: str) -> str:
         matches = self._by_folded_name.get(fold(name), [])
-        if len(matches) > 1:
-            raise InputError(
-                f"{parameter} could be any of {listing(matches)}. Set it to the exact name."
-            )
         if not matches:
             hint = suggestion(name, self.names) or f" It has {listing(self.names)}."
             raise InputError(
-                f"{parameter} names {quote(name)}, but the table has no such column.{hint}"
+                f"`{parameter}` names {quote(name)}, but the table has no such column.{hint}"
             )
-        return matches[0]
+        return _only(parameter, matches)
+
+
+def _only(parameter: str, matches: list[str]) -> str:
+    if len(matches) > 1:
+        raise InputError(
+            f"`{parameter}` could be any of {listing(matches)}. Set it to the exact name."
+        )
+    return matches[0]

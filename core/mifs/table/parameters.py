@@ -13,6 +13,8 @@ _LONGEST_SHIFT = 1_000_000
 
 
 class TableParameters(Parameters):
+    """Which columns are the time, the symbol and the features, and how they are written."""
+
     time_column: str | None = None
     """The column of dates, or several with commas between. Default: found. Empty: none."""
     symbol_column: str | None = None
@@ -21,6 +23,8 @@ class TableParameters(Parameters):
     """The candidate columns. Default: all but the target, the dates and the symbols."""
     exclude: Names = Field([])
     """Columns that are not candidates."""
+    categorical: Names = Field([])
+    """Columns that are categories whatever they hold, such as sector codes."""
     date_format: str | None = Field(None, max_length=100)
     """dayFirst, monthFirst, yearFirst, or a pattern such as %d/%m/%Y. Default: found."""
     decimal: Annotated[DecimalMark | None, AnyCase] = None
@@ -33,8 +37,8 @@ class TableParameters(Parameters):
         given = self.date_format
         if given and "%" not in given and fold(given) not in DATE_ORDERS:
             raise ValueError(
-                f"dateFormat is {quote(given)}, but should be dayFirst, monthFirst, yearFirst, or "
-                "a pattern such as %d/%m/%Y (in a URL, % is written %25)."
+                f"`date_format` is {quote(given)}, but should be dayFirst, monthFirst, yearFirst, "
+                "or a pattern such as %d/%m/%Y (in a URL, % is written %25)."
             )
         return self
 
@@ -57,6 +61,8 @@ class TableParameters(Parameters):
 
 
 class TargetParameters(TableParameters):
+    """For a model that predicts: also which column is the target, and how far ahead."""
+
     target: str | None = None
     """The column to predict. Default: StrategyNAV, or another usual name for a NAV."""
     target_kind: Annotated[TargetKind | None, AnyCase] = None
@@ -70,8 +76,8 @@ class TargetParameters(TableParameters):
     def _other_targets_need_their_kind(self) -> Self:
         if self.target and not self.target_kind and fold(self.target) not in NAV_NAMES:
             raise ValueError(
-                f"target {quote(self.target)} needs a targetKind: nav for a NAV or price, pnl for "
-                "a running total, value for the number to predict, or label for classes."
+                f"The target {quote(self.target)} needs `target_kind`: nav for a NAV or price, pnl "
+                "for a running total, value for the number to predict, or label for classes."
             )
         return self
 
@@ -89,7 +95,7 @@ class TargetParameters(TableParameters):
         if roles.time and roles.target_kind in ("value", "label") and self.horizon is None:
             raise InputError(
                 f"{purpose} needs to know how many rows the target {quote(roles.target)} looks "
-                "ahead, so that no row learns from the rows that check it. Set horizon."
+                "ahead, so that no row learns from the rows that check it. Set `horizon`."
             )
 
     def _order_caution(self, took_order_for_time: bool, mend: str) -> list[str]:

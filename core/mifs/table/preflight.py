@@ -1,12 +1,23 @@
 """Refuse at submission what the head of a file shows to be unusable. Loads no numerics."""
 
+import re
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from mifs.base.errors import InputError
 from mifs.table.bounds import FEWEST_ROWS
+from mifs.table.cells.number_spellings import PLAIN_GAPS
 from mifs.table.faults import too_few_rows
+from mifs.table.header import Header
 from mifs.table.parameters import TableParameters
-from mifs.table.prepare.role_assignment import assign_roles
+from mifs.table.prepare.given import find_given
+from mifs.table.prepare.role_assignment import Hints, assign_roles
 from mifs.table.read.body import unwrap_head
-from mifs.table.read.layout import find_encoding, find_layout
+from mifs.table.read.layout import Layout, find_encoding, find_layout
 from mifs.table.read.records import check_widths
+
+_SMALL_NUMBER = re.compile(r" *[-+]?\d{0,5}([.,]\d*)?([eE]-\d+)? *")
+_MOST_DOUBTFUL_COLUMNS = 20
 
 
 def check_head(start: bytes, parameters: TableParameters | None) -> None:
@@ -17,6 +28,41 @@ def check_head(start: bytes, parameters: TableParameters | None) -> None:
     layout = find_layout(head, find_encoding(head.content))
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
     if parameters:
-        assign_roles(layout.names, parameters)
+        _check_roles(layout, parameters)
     if layout.is_all_in_sample and len(layout.sample) < FEWEST_ROWS:
         raise too_few_rows(len(layout.sample), read=len(layout.sample), dropped={})
+
+
+def _check_roles(layout: Layout, parameters: TableParameters) -> None:
+    """The roles depend on cells that are not here, so refuse only if any content would fail."""
+    given = find_given(Header(layout.names), parameters)
+    doubtful = _may_hold_times(layout)
+    if len(doubtful) > _MOST_DOUBTFUL_COLUMNS:
+        return
+    refusals = []
+    for hints in _possible_hints(doubtful):
+        try:
+            assign_roles(given, parameters, hints)
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            return
+    raise refusals[0]
+
+
+def _may_hold_times(layout: Layout) -> list[str]:
+    """The columns in front, and all others that do not start with small numbers."""
+    rows = [record.cells for record in layout.sample if len(record.cells) == len(layout.names)]
+    doubtful = []
+    for place, name in enumerate(layout.names):
+        first = next((row[place] for row in rows if row[place] not in PLAIN_GAPS), None)
+        if place < 2 or first is None or not _SMALL_NUMBER.fullmatch(first):
+            doubtful.append(name)
+    return doubtful
+
+
+def _possible_hints(doubtful: list[str]) -> Iterator[Hints]:
+    repeats: list[Callable[[list[str]], bool]] = [lambda _: False, lambda _: True]
+    dates = [[], *([name] for name in doubtful)]
+    for date, clocks, has_repeats in product(dates, [[], doubtful], repeats):
+        yield Hints(date, clocks, (), has_repeats)

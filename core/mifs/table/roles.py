@@ -10,6 +10,8 @@ NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliova
 
 @dataclass(frozen=True)
 class Roles:
+    """The columns by their names in the table, as they were settled for one run."""
+
     target: str | None
     """None, and so is its kind, for a model that needs no target."""
     target_kind: TargetKind | None
@@ -18,4 +20,9 @@ class Roles:
     features: list[str]
     """Sorted by name, so that the order of the columns changes nothing."""
     required: list[str]
+    """The features that `include` names."""
     excluded: list[str]
+    categorical: list[str]
+    """The columns that are categories whatever they hold."""
+    named: frozenset[str]
+    """The columns that the user named as features or categories. No guess applies to them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
@@ -13,20 +13,19 @@ from mifs.base.arrays import Floats
 from mifs.base.errors import InputError
 from mifs.base.files import File
 from mifs.base.runtime import batches
-from mifs.base.spreadsheet_guard import never_a_formula
-from mifs.table.cells.columns import is_text
+from mifs.base.spreadsheet_guard import guarding, never_a_formula
+from mifs.table.cells.columns import as_text, is_text
 from mifs.table.cells.numbers import NumberReader, to_floats
-from mifs.table.notation import DecimalMark
 from mifs.table.prepare.observations import Observations
 from mifs.table.read.names import is_unnamed
 
 _CELLS_PER_BLOCK = 200_000
-# A signed number stays as it is: no spreadsheet runs it, and the reader must still read it.
-_FORMULA = r"^(\s*[=@]|\s*[-+].*[^-+0-9.,eE% ])"
 
 
 @dataclass(frozen=True)
 class ArrowFile(File):
+    """A result's file that is held as Arrow, and written as CSV when it is asked for."""
+
     table: pa.Table
 
     def to_frame(self) -> pd.DataFrame:
@@ -43,23 +42,24 @@ class ArrowFile(File):
             yield block.getvalue().to_pybytes()
 
 
-def rewritten(
-    observed: Observations, replaced: Mapping[str, Floats], decimal: DecimalMark | None
-) -> ArrowFile:
+def rewritten(observed: Observations, replaced: Mapping[str, Floats]) -> ArrowFile:
     """The rows that were used, with all their columns, so that another model can read them.
 
     Numbers that were text become numbers, since 1.002 may have meant a thousand and two.
     """
     table, roles, rows = observed.table, observed.roles, observed.timeline.rows
-    numbers = NumberReader(replace(table, locate=str), decimal)  # Its file may be gone by now.
+    numbers = NumberReader(table)
+    keys = {*roles.time, roles.symbol, *roles.categorical}
 
     def column(name: str) -> pa.Array | pa.ChunkedArray:
         if name in replaced:
             return pa.array(replaced[name], from_pandas=True)
+        if name in keys and table.file.format == "csv":  # They were text in the file.
+            return as_text(table.columns[name].take(rows))
         found = None
         if name in observed.columns and name not in observed.categories:
             found = observed.columns[name]
-        elif name not in (*roles.time, roles.symbol):
+        elif name not in keys:
             with suppress(InputError):
                 found = numbers.read(name)
         if found is None or not pa.types.is_floating(found.type):
@@ -73,4 +73,4 @@ def rewritten(
 def _never_formulas(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if not is_text(column):
         return column
-    return pc.replace_substring_regex(column.cast(pa.large_string()), f"(?s){_FORMULA}", r"'\1")
+    return pc.replace_substring_regex(column.cast(pa.large_string()), *guarding(is_data=True))

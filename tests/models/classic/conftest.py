@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+import mifs
 from mifs.base.runtime import Runtime
 from mifs.fitting.folds import make_folds
 from mifs.fitting.parameters import FoldParameters
-from mifs.table.prepare.samples import read_samples
+from mifs.table.prepare.samples import prepare_samples
 from tests.support.data import series
 
 
@@ -27,7 +28,7 @@ def for_scikit_learn():
 
     def split(table, **given):
         parameters = FoldParameters.parse(given)
-        samples = read_samples(table, parameters, Runtime())
+        samples = prepare_samples(mifs.read(table), parameters, Runtime())
         features = table.iloc[samples.timeline.rows][list(samples.columns)]
         return features, samples.target, make_folds(samples, parameters)
 

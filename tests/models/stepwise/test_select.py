@@ -262,7 +262,7 @@ def test_the_progress_callback_sees_each_stage_and_can_stop_the_run():
         ({}, {"alpha": 1}, "Set max_features"),
         ({}, {"permutations": 0}, "Set max_features"),
         ({}, {"threads": 0}, "threads is '0'"),
-        ({}, {"target": "spread"}, "needs a targetKind"),
+        ({}, {"target": "spread"}, "needs target_kind"),
         ({}, {"include": "sprd"}, "no such column. Did you mean 'spread'?"),
         ({}, {"include": "StrategyNAV"}, "cannot be features"),
         ({}, {"include": "spread,momentum", "max_features": 1}, "count toward it"),

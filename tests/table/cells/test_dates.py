@@ -83,7 +83,7 @@ AMBIGUOUS = ["01/02/2024", "03/02/2024", "02/03/2024", "04/03/2024"]
 
 
 def test_two_readings_that_order_the_rows_differently_are_refused(read):
-    with pytest.raises(InputError, match="dateFormat=dayFirst or dateFormat=monthFirst"):
+    with pytest.raises(InputError, match='date_format="dayFirst" or date_format="monthFirst"'):
         read(table(AMBIGUOUS), **VALUE)
 
 
@@ -106,8 +106,8 @@ def test_a_pattern_may_hold_letters_of_its_own(read):
     [
         (["13/01/2024", "14/01/2024", "01/15/2024", "16/01/2024"], {}, "Line 2.*not a date"),
         (["20240113", "20240114", "20241315", "20240116"], {}, "Line 2.*not a date"),
-        (AMBIGUOUS, {"date_format": "%Y-%m-%d"}, "does not fit dateFormat"),
-        (AMBIGUOUS, {"date_format": "%Q"}, "dateFormat is wrong"),
+        (AMBIGUOUS, {"date_format": "%Y-%m-%d"}, "does not fit date_format"),
+        (AMBIGUOUS, {"date_format": "%Q"}, "date_format is wrong"),
         (AMBIGUOUS, {"date_format": "dd/mm/yyyy"}, "should be dayFirst"),
     ],
 )
@@ -160,7 +160,7 @@ def test_an_unnamed_index_of_packed_dates(read):
         ("When", [f"2021-01-16 1{h}:00 EST" for h in range(4)], {}, "not a date"),
         ("When", [f"2026-W4{week}" for week in range(4)], {}, "not a date"),
         ("When", [f"2{day}-févr.-2022" for day in range(4)], {}, "not a date"),
-        ("When", list("abcd"), {"date_format": "%a"}, "Set timeColumn"),
+        ("When", list("abcd"), {"date_format": "%a"}, "Set time_column"),
         (
             "AsOf\tTimestamp",
             [f"2024-01-0{d}\t2024-02-0{9 - d}" for d in (1, 2, 3, 4)],

@@ -54,7 +54,7 @@ def test_a_mark_that_shows_only_far_down_the_file_settles_it(read):
 
 @pytest.mark.parametrize(("cell", "separator"), [("1,234", "\t"), ("1.234", ";"), ("1.234", "\t")])
 def test_a_mark_that_nothing_settles_is_refused(read, cell, separator):
-    with pytest.raises(InputError, match=f"Line 3, column 'x': '{cell}'.* decimal=comma"):
+    with pytest.raises(InputError, match=f"Line 3, column 'x': '{cell}'.* decimal=\"comma\""):
         read(table(["5", cell], separator))
 
 

@@ -36,7 +36,7 @@ def run(observed: Observations, parameters: ClustersParameters, runtime: Runtime
         "dependence.csv": _as_square_table([matrix.names[j] for j in order], dependence)
     }
     if replaced := {about.feature: values for about, values in residuals}:
-        files["residuals.csv"] = rewritten(observed, replaced, parameters.decimal)
+        files["residuals.csv"] = rewritten(observed, replaced)
     return ClustersResult(
         clusters=list(map(partition.describe, partition.members)),
         quality=quality(partition.silhouettes) if np.ptp(partition.silhouettes) > 1e-5 else None,

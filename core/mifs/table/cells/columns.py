@@ -17,6 +17,17 @@ def is_text(column: pa.ChunkedArray) -> bool:
     return column.type.id in _TEXT_TYPES
 
 
+def as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Whole floats print as integers do, since a code or a date may have been stored as either."""
+    if not pa.types.is_floating(cells.type):
+        return cells.cast(pa.large_string())
+    floats = cells.cast(pa.float64())
+    is_whole = pc.and_(pc.equal(pc.floor(floats), floats), pc.less(pc.abs(floats), 2.0**63))
+    integers = pc.if_else(is_whole, floats, None).cast(pa.int64())
+    others = pc.if_else(pc.is_nan(floats), None, cells)
+    return pc.coalesce(integers.cast(pa.large_string()), others.cast(pa.large_string()))
+
+
 @dataclass(frozen=True)
 class Text:
     """A column as its distinct values, trimmed and in lower case, so that each is parsed once."""
@@ -28,7 +39,7 @@ class Text:
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Text":
         encoded = column.dictionary_encode().combine_chunks()
-        written = encoded.dictionary.cast(pa.large_string())
+        written = as_text(encoded.dictionary)
         written = pa.concat_arrays([written, pa.array([""], written.type)]).fill_null("")
         trimmed = pc.utf8_normalize(pc.utf8_trim_whitespace(written), "NFC")
         plain = pc.utf8_lower(trimmed).dictionary_encode()
@@ -54,6 +65,7 @@ class Text:
 
 
 def gaps_in(column: pa.ChunkedArray) -> Flags:
+    """The rows whose number or date is missing."""
     if not is_text(column):
         return to_flags(column.is_null(nan_is_null=True))
     text = Text.of(column)
@@ -61,5 +73,6 @@ def gaps_in(column: pa.ChunkedArray) -> Flags:
 
 
 def to_flags(mask: pa.Array) -> Flags:
+    """An Arrow mask for numpy. Null is false."""
     flags: Flags = mask.fill_null(False).to_numpy(zero_copy_only=False)
     return flags

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from mifs.table.cells.columns import Text, is_text, to_flags
 from mifs.table.cells.date_spellings import (
+    EPOCH_UNITS,
+    MONTH_AND_YEAR,
     SAMPLE_CELLS,
     SPELLINGS,
     are_blank,
@@ -23,6 +25,7 @@ from mifs.table.cells.date_spellings import (
 _LIKE_A_DATE = (
     r"^(19|20)\d\d([-/._ ]?[a-z]{0,2}\d|[-/._ ][^0-9])|^\d{1,2}\W.*(19|20)\d\d|^[1-4]q\d\d"
 )
+_RECENT_SECONDS = (946_684_800, 2_208_988_800)  # From 2000 to 2040.
 
 
 def kind_of_time(column: pa.ChunkedArray, is_first: bool) -> Literal["date", "clock"] | None:
@@ -39,7 +42,7 @@ def kind_of_time(column: pa.ChunkedArray, is_first: bool) -> Literal["date", "cl
         return None
     if (numbers := as_numbers(cells)) is not None:
         is_date = are_mostly_dates(as_digits(numbers), [p for p in SPELLINGS if "%Y" in p])
-        is_epoch = is_first and epoch_unit(numbers) and _mostly_in_order(numbers)
+        is_epoch = is_first and _are_epochs(numbers)
         is_stamp = is_first and _mostly_match(cells, r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})$")
         return (
             "date" if (is_date and (is_first or len(cells) > 3)) or is_epoch or is_stamp else None
@@ -55,6 +58,24 @@ def _may_be_packed_dates(column: pa.ChunkedArray) -> bool:
     """A quick look at one cell, since a table has thousands of numeric columns."""
     first = column[0].as_py() if len(column) else None
     return isinstance(first, int | float) and first >= 10**5 and first % 1 == 0
+
+
+def _are_epochs(numbers: NDArray[np.number]) -> bool:
+    """A running total rises too. Times are also recent, or else whole minutes apart."""
+    unit = epoch_unit(numbers)
+    if not unit or not _mostly_in_order(numbers):
+        return False
+    seconds = np.round(numbers.astype(np.float64) / EPOCH_UNITS[unit])
+    low, high = _RECENT_SECONDS
+    is_recent = low <= seconds.min() and seconds.max() < high
+    steps = np.diff(seconds)
+    return bool(is_recent or np.mean((steps != 0) & (steps % 60 == 0)) > 0.9)
+
+
+def are_months_or_prices(column: pa.ChunkedArray) -> bool:
+    """Whether a column of text starts like 1.2020, which is a month and an exchange rate."""
+    cells = column.slice(0, SAMPLE_CELLS).cast(pa.large_string())
+    return bool(pc.any(pc.match_substring_regex(cells, MONTH_AND_YEAR)).as_py())
 
 
 def _mostly_match(cells: pa.Array, pattern: str) -> bool:

@@ -26,6 +26,7 @@ SPELLINGS = {
     **dict.fromkeys(["%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%b-%d-%y"], "month names"),
     **dict.fromkeys(["%b-%Y", "%Y-%b", "%b-%y", "%b"], "month names"),
 }
+MONTH_AND_YEAR = r"^\d\d?\.(19|20)\d\d$"
 _CLOCK = (
     r"^(?P<date>.*?)(?:(?:^|[ t_,]+|:)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,:](?P<fraction>\d{1,9}))?)? ?(?P<half>[ap]m)?"
@@ -42,15 +43,16 @@ _TIDYING = (
     (r"^-|-$", ""),
 )
 _EpochUnit = Literal["s", "ms", "us", "ns"]
-_EPOCH_UNITS: dict[_EpochUnit, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+EPOCH_UNITS: dict[_EpochUnit, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _EPOCH_SECONDS = (10**8, 5 * 10**9)  # From 1973 to 2128.
 
 
 def as_numbers(cells: pa.Array) -> NDArray[np.number] | None:
+    """Integers if all are whole, so that no digit is lost. None unless all are numbers."""
     if not re.fullmatch(r"[-+]?[0-9.]+(e[-+]?[0-9]+)?", cells[0].as_py()):
         return None  # A cast that fails takes long to say so.
-    if pc.all(pc.match_substring_regex(cells, r"^\d\d?\.(19|20)\d\d$")).as_py():
-        return None  # Month and year.
+    if pc.all(pc.match_substring_regex(cells, MONTH_AND_YEAR)).as_py():
+        return None
     for kind in (pa.int64(), pa.float64()):
         try:
             whole = pc.replace_substring_regex(cells, r"\.0$", "")
@@ -69,12 +71,14 @@ def as_digits(numbers: NDArray[np.number]) -> pa.Array:
 
 
 def epoch_unit(numbers: NDArray[np.number]) -> _EpochUnit | None:
+    """The unit in which the numbers would be plausible times since 1970."""
     size = max(abs(float(numbers.min())), abs(float(numbers.max())))
     low, high = _EPOCH_SECONDS
-    return next((unit for unit, scale in _EPOCH_UNITS.items() if low <= size / scale < high), None)
+    return next((unit for unit, scale in EPOCH_UNITS.items() if low <= size / scale < high), None)
 
 
 def split_clock(cells: pa.Array) -> dict[str, pa.Array]:
+    """The date, and the parts of the time of day and of its offset, each as text."""
     cells = pc.replace_substring_regex(cells, r"^(\d{8})[ t](\d\d)(\d\d)(\d\d)$", r"\1 \2:\3:\4")
     parts = pc.extract_regex(cells, "(?s)" + _CLOCK)
     return {field.name: parts.field(field.name) for field in parts.type}
@@ -85,6 +89,7 @@ def are_blank(cells: pa.Array) -> bool:
 
 
 def tidy(dates: pa.Array) -> pa.Array:
+    """As SPELLINGS has them: with dashes, short month names and no weekday."""
     encoded = dates.dictionary_encode()
     distinct = encoded.dictionary
     for pattern, replacement in _TIDYING:

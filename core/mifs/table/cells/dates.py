@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mifs.base.arrays import Flags, Integers
 from mifs.base.errors import quote
 from mifs.base.parameters import fold
-from mifs.table.cells.columns import Text, to_flags
+from mifs.table.cells.columns import Text, as_text, to_flags
 from mifs.table.cells.date_spellings import (
     SPELLINGS,
     Instants,
@@ -41,6 +41,8 @@ class DateFault(Exception):
 
 @dataclass(frozen=True)
 class Times:
+    """A column of times as keys that sort, and how it was written, in words."""
+
     keys: NDArray[np.generic]
     """For each row, an instant, or a number where that is all that the column holds."""
     spelling: str
@@ -95,12 +97,12 @@ def _read_distinct(
 
 
 def _read_pattern(column: pa.ChunkedArray, pattern: str) -> Instants:
-    cells = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
+    cells = pc.utf8_trim_whitespace(as_text(column))
     try:
         instants = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
-        raise DateFault(0, f"cannot be read: dateFormat is wrong ({error}).") from None
-    _refuse(instants.isna().to_numpy(), f"does not fit dateFormat {quote(pattern)}. Change one.")
+        raise DateFault(0, f"cannot be read: `date_format` is wrong ({error}).") from None
+    _refuse(instants.isna().to_numpy(), f"does not fit `date_format` {quote(pattern)}. Change one.")
     instants = instants.dt.tz_localize(None)
     return cast(Instants, (in_one_span(instants) if "%y" in pattern else instants).to_numpy())
 
@@ -147,8 +149,8 @@ def _read_dates(
         nearest = min(readings.values(), key=lambda days: np.isnat(days).sum())
         _refuse(
             np.isnat(nearest),
-            "is not a date written like the others. Mend the cell, or set dateFormat or "
-            "timeColumn (empty for none).",
+            "is not a date written like the others. Mend the cell, or set `date_format` or "
+            "`time_column` (empty for none).",
         )
     (pattern, instants), *others = fitting.items()
     ranks = instants.argsort(kind="stable")
@@ -160,7 +162,8 @@ def _read_dates(
             raise DateFault(
                 int(np.argmax(other != instants)),
                 f"can be read {SPELLINGS[pattern]} or {SPELLINGS[other_pattern]}, and the two "
-                f"order the rows differently. Set dateFormat={first} or dateFormat={second}.",
+                f"order the rows differently. Set `date_format={first}` or "
+                f"`date_format={second}`.",
             )
     return instants, SPELLINGS[pattern]
 

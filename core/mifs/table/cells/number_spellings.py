@@ -13,6 +13,11 @@ MISSING_NUMBER = (
     *(".", "..", "...", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n"),
     *("none", "nil", "missing", "n.a.", "-nan"),
 )
+PLAIN_GAPS = frozenset(
+    [*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER), "NaN", "None", "Null", " ", "#DIV/0!"]
+)
+"""The usual gaps exactly as they are written, for the fast ways that do not change case."""
+
 SPREADSHEET_ERROR = r"^#[^0-9 ]"
 """#DIV/0!, #VALEUR!, #N/A Invalid Security and their like, which are gaps too."""
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from mifs.base.arrays import Flags, Floats
 from mifs.table.cells import number_spellings as spelling
+from mifs.table.cells.categories import are_tenors
 from mifs.table.cells.columns import Text, is_text, to_flags
 from mifs.table.notation import DecimalMark
 from mifs.table.table import Table
@@ -19,11 +20,12 @@ _NOT_DIGITS: dict[DecimalMark, str] = {"point": "[^0-9.]", "comma": "[^0-9,]"}
 
 @dataclass(frozen=True)
 class NumberReader:
-    table: Table
-    given_mark: DecimalMark | None
+    """Reads a table's text as numbers, with the decimal mark that the whole table shows."""
 
-    def read(self, name: str) -> pa.ChunkedArray | None:
-        """The column as numbers, or None if most of its cells are something else."""
+    table: Table
+
+    def read(self, name: str, may_be_tenors: bool = True) -> pa.ChunkedArray | None:
+        """The column as numbers, or None if most of its cells are something else, or tenors."""
         column = self.table.columns[name]
         if not is_text(column):
             return None if pa.types.is_temporal(column.type) else column
@@ -33,12 +35,17 @@ class NumberReader:
         numbers, others = cells.count(cells.is_number), cells.count(cells.is_other)
         if others and others >= numbers:
             return None
+        distinct = cells.text.values
+        if may_be_tenors and are_tenors(
+            distinct.filter(cells.is_number), distinct.filter(cells.is_other)
+        ):
+            return None
         if others:
             raise self.table.bad_cell(
                 name,
                 cells.text.first_row(cells.is_other),
                 "is not a number, though most of the column is. Mend or empty the cell, or "
-                "exclude the column.",
+                "name the column in `exclude` or `categorical`.",
             )
         return pa.chunked_array([cells.values(self._mark_of(name, cells))[cells.text.codes]])
 
@@ -73,12 +80,12 @@ class NumberReader:
             name,
             cells.text.first_row(has_comma | has_point),
             "could hold a decimal mark or a thousands mark, and nothing else in the table shows "
-            "which. Set decimal=point or decimal=comma.",
+            "which. Set `decimal=point` or `decimal=comma`.",
         )
 
     @cached_property
     def _file_mark(self) -> DecimalMark | None:
-        if known := self.given_mark or self.table.file.decimal:
+        if known := self.table.options.decimal or self.table.file.decimal:
             return known
         shown: Counter[DecimalMark] = Counter()
         for column in self.table.columns.values():

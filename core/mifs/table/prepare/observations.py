@@ -8,26 +8,26 @@ import pyarrow as pa
 
 from mifs.base.arrays import Flags, Floats
 from mifs.base.errors import InputError, listing, quote
-from mifs.base.parameters import fold
 from mifs.base.runtime import Runtime
 from mifs.table.bounds import FEWEST_ROWS, MOST_GROUPS
+from mifs.table.cells.categories import read_categories
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.numbers import NumberReader, to_floats
 from mifs.table.data_report import DataReport, DropReason, SkipReason
 from mifs.table.faults import too_few_rows
 from mifs.table.parameters import TableParameters
-from mifs.table.prepare.hints import check_dates_agree, find_hints, row_number_columns
-from mifs.table.prepare.role_assignment import assign_roles
-from mifs.table.prepare.target import read_categories, read_target_column
+from mifs.table.prepare.content import settle_roles
+from mifs.table.prepare.target import read_target_column
 from mifs.table.prepare.timeline import Timeline, order_rows
 from mifs.table.prepare.usable import usable_rows
-from mifs.table.read.reader import Source, open_table
-from mifs.table.roles import NAV_NAMES, Roles
+from mifs.table.roles import Roles
 from mifs.table.table import Table
 
 
 @dataclass(frozen=True)
 class Observations:
+    """A table's usable rows and features, and an account of what was left out."""
+
     roles: Roles
     timeline: Timeline
     columns: dict[str, pa.ChunkedArray]
@@ -46,6 +46,7 @@ class Observations:
         return values
 
     def drop(self, rows: Flags, reason: DropReason) -> Self:
+        """Without the flagged rows. It is an error if too few are left."""
         if not rows.any():
             return self
         dropped = self.rows_dropped | {reason: self.rows_dropped.get(reason, 0) + int(rows.sum())}
@@ -59,7 +60,7 @@ class Observations:
         for name, reason in reasons.items():
             if name in self.roles.required:
                 raise InputError(
-                    f"include names {quote(name)}, which is skipped as {reason}. Take it out."
+                    f"`include` names {quote(name)}, which is skipped as {reason}. Take it out."
                 )
             skipped.setdefault(reason, []).append(name)
         columns = {name: column for name, column in self.columns.items() if name not in reasons}
@@ -90,45 +91,37 @@ class Observations:
         )
 
 
-def read_observations(
-    source: Source, parameters: TableParameters, runtime: Runtime
+def prepare_observations(
+    table: Table, parameters: TableParameters, runtime: Runtime
 ) -> Observations:
     """Where there is a target, its column is among the features, as it was written."""
-    with open_table(source, parameters, runtime) as table:
-        row_numbers = row_number_columns(table)
-        hints = find_hints(table, row_numbers)
-        roles = assign_roles(list(table.columns), parameters, hints)
-        check_dates_agree(table, roles)
-        may_be_navs = [] if roles.target or parameters.features else roles.features
-        skipped: dict[str, SkipReason] = {
-            **{name: "row_numbers" for name in row_numbers if name in roles.features},
-            **{name: "dates" for name in hints.dates if name in roles.features},
-            **{name: "nav" for name in may_be_navs if fold(name) in NAV_NAMES},
-            **dict.fromkeys(roles.excluded, "excluded"),
-        }
-        numbers = NumberReader(table, parameters.decimal)
-        target, columns, categories = None, {}, {}
-        if roles.target:
-            target, classes = read_target_column(table, roles.target, roles.target_kind, numbers)
-            columns[roles.target] = pa.chunked_array([target])
-            categories = {roles.target: classes} if classes else {}
-        rows, dropped = usable_rows(table, roles, target)
-        timeline = order_rows(table, roles, rows, parameters.date_format)
-        names = [name for name in roles.features if name not in skipped]
-        features, levels = _read_features(table, names, numbers, runtime)
-        observed = Observations(
-            roles, timeline, columns | features, categories | levels, table, dropped, {}
-        ).skip(skipped)
-        return observed.drop(_repeated_rows(observed), "duplicate")
+    roles, skipped = settle_roles(table, parameters)
+    numbers = NumberReader(table)
+    target, columns, categories = None, {}, {}
+    if roles.target:
+        target, classes = read_target_column(table, roles.target, roles, numbers)
+        columns[roles.target] = pa.chunked_array([target])
+        categories = {roles.target: classes} if classes else {}
+    rows, dropped = usable_rows(table, roles, target)
+    timeline = order_rows(table, roles, rows, parameters.date_format)
+    names = [name for name in roles.features if name not in skipped]
+    features, levels = _read_features(names, set(roles.categorical), numbers, runtime)
+    observed = Observations(
+        roles, timeline, columns | features, categories | levels, table, dropped, {}
+    ).skip(skipped)
+    return observed.drop(_repeated_rows(observed), "duplicate")
 
 
 def _read_features(
-    table: Table, names: list[str], numbers: NumberReader, runtime: Runtime
+    names: list[str], categorical: set[str], numbers: NumberReader, runtime: Runtime
 ) -> tuple[dict[str, pa.ChunkedArray], dict[str, list[str]]]:
-    columns = {name: table.columns[name] for name in names}
-    texts = [name for name in names if is_text(columns[name])]
+    def read(name: str) -> pa.ChunkedArray | None:
+        return None if name in categorical else numbers.read(name)
+
+    columns = {name: numbers.table.columns[name] for name in names}
+    texts = [name for name in names if name in categorical or is_text(columns[name])]
     categories = {}
-    for name, column in zip(texts, runtime.map("Reading text", numbers.read, texts), strict=True):
+    for name, column in zip(texts, runtime.map("Reading text", read, texts), strict=True):
         if column is None:
             values, categories[name] = read_categories(columns[name])
             column = pa.chunked_array([values])
@@ -151,10 +144,10 @@ def _repeated_rows(observed: Observations) -> Flags:
             first, second = (table.locate(int(row)) for row in timeline.rows[place - 1 : place + 1])
             mend = "Keep one of them."
             if not observed.roles.symbol:
-                mend += " If they are different symbols, set symbolColumn."
+                mend += " If they are different symbols, set `symbol_column`."
             raise InputError(
                 f"{first.capitalize()} and {second} differ, but have the same time"
                 f"{' and symbol' if observed.roles.symbol else ''} ({timeline.show_time(place)}). "
-                f"{mend} If the time is in other columns, or in none, set timeColumn."
+                f"{mend} If the time is in other columns, or in none, set `time_column`."
             )
     return repeats

@@ -10,13 +10,15 @@ from mifs.base.errors import InputError, quote
 from mifs.base.runtime import Runtime
 from mifs.table.data_report import DataReport, DropReason
 from mifs.table.parameters import TargetParameters
-from mifs.table.prepare.observations import Observations, read_observations
+from mifs.table.prepare.observations import Observations, prepare_observations
 from mifs.table.prepare.target import describe_target, look_forward
-from mifs.table.read.reader import Source
+from mifs.table.table import Table
 
 
 @dataclass(frozen=True)
 class Samples(Observations):
+    """Observations, each with the value that it should predict."""
+
     target: Floats
     target_in_words: str
     has_classes: bool
@@ -38,15 +40,16 @@ class Samples(Observations):
         if self.target.min() == self.target.max():
             raise InputError(
                 f"The target, {self.target_in_words}, is constant, so nothing can predict it. "
-                "Check the column, or choose another with target."
+                "Check the column, or choose another with `target`."
             )
 
     def report(self) -> DataReport:
         return super().report().model_copy(update={"target": self.target_in_words})
 
 
-def read_samples(source: Source, parameters: TargetParameters, runtime: Runtime) -> Samples:
-    observed = read_observations(source, parameters, runtime)
+def prepare_samples(table: Table, parameters: TargetParameters, runtime: Runtime) -> Samples:
+    """The observations that have a target, which is no longer among their features."""
+    observed = prepare_observations(table, parameters, runtime)
     roles, name = observed.roles, str(observed.roles.target)
     target = look_forward(
         observed.feature(name),

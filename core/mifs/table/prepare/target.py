@@ -1,14 +1,13 @@
 """What each row should predict. It looks forward: a row's own return would be no prediction."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
-import pyarrow as pa
 
 from mifs.base.arrays import Floats
 from mifs.base.errors import InputError, quote
-from mifs.table.cells.columns import Text
-from mifs.table.cells.number_spellings import MISSING_TEXT
+from mifs.table.cells.categories import read_categories
 from mifs.table.cells.numbers import NumberReader, to_floats
 from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.timeline import Timeline
@@ -19,20 +18,20 @@ _SIGNIFICANT_DIGITS = 13
 
 
 def read_target_column(
-    table: Table, name: str, kind: TargetKind | None, numbers: NumberReader
+    table: Table, name: str, roles: Roles, numbers: NumberReader
 ) -> tuple[Floats, list[str]]:
     """The column as numbers, by the table's rows. Classes in text are numbered, and named."""
-    try:
-        column = numbers.read(name)
-    except InputError:
-        if kind != "label":
-            raise
-        column = None  # Classes such as 1, 2 and "3+".
+    kind, column = roles.target_kind, None
+    if kind != "label":
+        column = numbers.read(name, may_be_tenors=False)
+    elif name not in roles.categorical:
+        with suppress(InputError):  # Classes such as 1, 2 and "3+".
+            column = numbers.read(name)
     if column is None and kind == "label":
         return read_categories(table.columns[name])
     if column is None:
         raise InputError(
-            f"The target {quote(name)} does not hold numbers. For classes, set targetKind=label."
+            f"The target {quote(name)} does not hold numbers. For classes, set `target_kind=label`."
         )
     values = to_floats(column)
     if kind == "nav" and (values <= 0).any():
@@ -40,20 +39,12 @@ def read_target_column(
             name,
             int(np.argmax(values <= 0)),
             "is zero or below, so it gives no return. For a running total that can be negative, "
-            "set targetKind=pnl; for returns, targetKind=value.",
+            "set `target_kind=pnl`; for returns, `target_kind=value`.",
         )
     if kind in ("nav", "pnl") and np.isinf(values).any():
         row = int(np.argmax(np.isinf(values)))
         raise table.bad_cell(name, row, "is infinite. Mend or empty the cell.")
     return values, []
-
-
-def read_categories(column: pa.ChunkedArray) -> tuple[Floats, list[str]]:
-    """Each row's category as a number, or NaN, and the names of those numbers as first written."""
-    text = Text.of(column)
-    _, first_rows, numbers = np.unique(text.ranks(), return_index=True, return_inverse=True)
-    names = [str(name).strip() for name in column.take(first_rows).to_pylist()]
-    return np.where(text.is_in(MISSING_TEXT)[text.codes], np.nan, numbers), names
 
 
 def look_forward(
@@ -80,6 +71,8 @@ def look_forward(
 
 
 def describe_target(roles: Roles, parameters: TargetParameters) -> str:
+    """The target in words, such as "the return of NAV over the next row"."""
+
     def rows(count: int) -> str:
         return f"{count} row" if count == 1 else f"{count} rows"
 

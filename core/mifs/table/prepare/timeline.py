@@ -15,6 +15,8 @@ from mifs.table.table import Table
 
 @dataclass(frozen=True)
 class Timeline:
+    """The rows that are used, in order, with the date and the symbol of each."""
+
     rows: Integers
     """The table's rows, by date and then by symbol."""
     dates: Integers

@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -27,6 +27,8 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class Head(NamedTuple):
+    """The first bytes of a bare table, and whether they are all of it."""
+
     content: bytes
     is_whole: bool
 
@@ -36,6 +38,8 @@ class Head(NamedTuple):
 
 
 class Unwrapped(NamedTuple):
+    """A bare table on disk, and what was taken off it, outermost first."""
+
     path: Path
     head: Head
     wrappers: list[Literal["gzip", "json"]]
@@ -45,13 +49,20 @@ def unwrap_head(start: bytes) -> Head:
     """The head of the table, from the first HEAD_BYTES of what was sent."""
     is_whole = len(start) < HEAD_BYTES
     if start.startswith(_GZIP):
-        with _gzip_faults():
-            start = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(start, HEAD_BYTES)
-        is_whole = False  # More gzip members may follow.
+        start, is_whole = _unpack_start(start), False
     if _is_json(start):
         return Head(_text_in_json(start, is_whole), is_whole)
     _refuse_archives(start)
     return Head(start, is_whole)
+
+
+def _unpack_start(packed: bytes) -> bytes:
+    """A gzip file may be several that were joined, of which the first is only the header."""
+    start = bytearray()
+    with _gzip_faults(), suppress(EOFError), gzip.open(io.BytesIO(packed)) as file:
+        while block := file.read1(min(BLOCK_BYTES, HEAD_BYTES - len(start))):
+            start += block
+    return bytes(start)
 
 
 @contextmanager

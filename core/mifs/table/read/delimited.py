@@ -1,42 +1,40 @@
 """A CSV file as a Table. Arrow parses it; the slow Python reader only explains faults."""
 
 import math
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from mifs.base.arrays import Integers
 from mifs.base.errors import InputError
 from mifs.base.limits import enforce, enforce_shape, past
 from mifs.base.runtime import Runtime
 from mifs.base.scratch import BLOCK_BYTES
 from mifs.table.cells.columns import is_text
-from mifs.table.cells.number_spellings import MISSING_NUMBER, marks_that_fit
+from mifs.table.cells.number_spellings import PLAIN_GAPS
 from mifs.table.data_report import FileReport
-from mifs.table.notation import DecimalMark
-from mifs.table.parameters import TableParameters
-from mifs.table.prepare.role_assignment import assign_roles
+from mifs.table.notation import DecimalMark, ReadOptions
 from mifs.table.read.body import Unwrapped
 from mifs.table.read.layout import Layout, find_encoding, find_layout, not_text
+from mifs.table.read.plain_numbers import as_integers, find_plain_columns
 from mifs.table.read.records import Record, check_widths, read_records
 from mifs.table.read.survey import Survey, survey_file
 from mifs.table.table import Table
 
 _BLOCK_BYTES_PER_COLUMN = 4096  # A block holds a few hundred rows, however wide they are.
 _LONGEST_LINE = 64 << 20
-_PLAIN_DIGITS = {"point": re.compile(r"[-+0-9eE. ]*"), "comma": re.compile(r"[-+0-9eE,]*")}
-_MISSING = {*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER), "NaN", "None", "Null", " ", "#DIV/0!"}
 
 
-def read_csv(file: Unwrapped, parameters: TableParameters, runtime: Runtime) -> Table:
+def read_csv(file: Unwrapped, options: ReadOptions, runtime: Runtime) -> Table:
+    """Plain numbers are parsed at once. All other cells stay text, as they were written."""
     survey = survey_file(file.path)
     layout = find_layout(file.head, find_encoding(survey.unusual_text))
     enforce_shape(survey.lines - layout.lines_above_data, len(layout.names))
@@ -44,19 +42,19 @@ def read_csv(file: Unwrapped, parameters: TableParameters, runtime: Runtime) -> 
     text = _TextFile(file.path, layout, survey, runtime)
     check_widths(iter(layout.sample), len(layout.names), layout.separator)
 
-    roles = assign_roles(layout.names, parameters)
     # Any other separator may come with decimal commas, and so with points for thousands.
-    decimal = parameters.decimal or layout.decimal or ("point" if layout.separator == "," else None)
-    keys = {layout.names[0], *roles.time, roles.symbol}
-    numeric = [name for name in _plain_numbers(layout, decimal) if name not in keys]
+    decimal = options.decimal or layout.decimal or ("point" if layout.separator == "," else None)
+    plain = find_plain_columns(file.path, layout, decimal)
     try:
-        parsed = text.parse(numeric, decimal)
+        parsed = text.parse(plain.floats, decimal)
     except pa.ArrowInvalid:
         parsed = text.parse_as_text()  # A cell further down is spelled another way.
 
     columns = dict(zip(layout.names, parsed.table.columns, strict=True))
+    columns |= {name: as_integers(columns[name]) for name in plain.maybe_codes}
     texts = [column for column in columns.values() if is_text(column)]
-    if survey.has_quotes and any(_has_line_ends(column) for column in texts):
+    has_long_rows = survey.has_quotes and any(_has_line_ends(column) for column in texts)
+    if has_long_rows:
         text.check(strict=True)
     for column in texts:
         enforce("max_cell_length", pc.max(pc.utf8_length(column)).as_py() or 0)
@@ -65,24 +63,18 @@ def read_csv(file: Unwrapped, parameters: TableParameters, runtime: Runtime) -> 
         wrappers=file.wrappers,
         encoding=layout.encoding,
         separator=layout.separator,
-        decimal=parameters.decimal or layout.decimal,
+        decimal=options.decimal or layout.decimal,
         header_line=layout.header_line,
         footer_lines=parsed.footer_lines,
     )
-    return Table(columns, parsed.table.num_rows, report, text.locate)
-
-
-def _plain_numbers(layout: Layout, decimal: DecimalMark | None) -> Iterator[str]:
-    """The columns whose first cells Arrow can read as numbers, which is the fast way."""
-    if decimal is None:
-        return
-    rows = [record.cells for record in layout.sample if len(record.cells) == len(layout.names)]
-    for name, *cells in zip(layout.names, *rows, strict=True):
-        filled = [cell for cell in cells if cell not in _MISSING]
-        if _PLAIN_DIGITS[decimal].fullmatch("".join(filled)) and all(
-            map(marks_that_fit, filled[:1])
-        ):
-            yield name
+    return Table(
+        columns,
+        parsed.table.num_rows,
+        report,
+        lines=text.lines_of_records() if has_long_rows else text.lines_of_rows(parsed),
+        options=options,
+        parsed_decimal=decimal if pa.float64() in parsed.table.schema.types else None,
+    )
 
 
 def _has_line_ends(column: pa.ChunkedArray) -> bool:
@@ -92,6 +84,8 @@ def _has_line_ends(column: pa.ChunkedArray) -> bool:
 class _Parsed(NamedTuple):
     table: pa.Table
     footer_lines: int
+    passed_over: set[str]
+    """The text of the lines that are neither rows nor empty."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +99,7 @@ class _TextFile:
         names = self.layout.names
         converting = pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()) | dict.fromkeys(numeric, pa.float64()),
-            null_values=_MISSING,
+            null_values=PLAIN_GAPS,
             decimal_point="," if decimal == "comma" else ".",
         )
         # UTF-16 cannot be cut where a byte is a line end.
@@ -116,7 +110,8 @@ class _TextFile:
         if any(part.footer_lines for part in parts[:-1]):
             self.check()
         footer_lines = sum(part.footer_lines for part in parts)
-        return _Parsed(pa.concat_tables(part.table for part in parts), footer_lines)
+        passed_over = {line for part in parts for line in part.passed_over}
+        return _Parsed(pa.concat_tables(part.table for part in parts), footer_lines, passed_over)
 
     @property
     def _block_bytes(self) -> int:
@@ -141,7 +136,7 @@ class _TextFile:
             table = pyarrow.csv.read_csv(stream, reading, parsing, converting)
         if odd_rows.notes and odd_rows.rows_above_notes - reading.skip_rows < table.num_rows:
             self.check()
-        return _Parsed(table, odd_rows.notes)
+        return _Parsed(table, odd_rows.notes, odd_rows.passed_over)
 
     def parse_as_text(self) -> _Parsed:
         try:
@@ -155,19 +150,35 @@ class _TextFile:
     def check(self, strict: bool = False) -> None:
         check_widths(self._body(strict), len(self.layout.names), self.layout.separator)
 
-    def locate(self, row: int) -> str:
-        rows = (record for record in self._body() if len(record.cells) == len(self.layout.names))
-        return next((f"line {record.line}" for record in islice(rows, row, None)), f"row {row + 1}")
+    def lines_of_rows(self, parsed: _Parsed) -> range | Integers:
+        """Each row's line, where no cell holds a line end. Most files need no second look."""
+        above, rows = self.layout.lines_above_data, parsed.table.num_rows
+        if above + rows + parsed.footer_lines == self.survey.last_filled_line:
+            return range(above + 1, above + rows + 1)
+        no_rows = {"", *parsed.passed_over}
+        lines = enumerate(self._lines(), start=1)
+        return _read_only(at for at, line in lines if line.rstrip("\r\n") not in no_rows)
+
+    def lines_of_records(self) -> Integers:
+        """Each row's first line, the slow way."""
+        width = len(self.layout.names)
+        return _read_only(record.line for record in self._body() if len(record.cells) == width)
 
     def _body(self, strict: bool = False) -> Iterator[Record]:
+        return read_records(self._lines(), self.layout.separator, strict)
+
+    def _lines(self) -> Iterator[str]:
+        """Blank lines stand in for the title and the header, and keep the numbering."""
         layout = self.layout
         with _decoding_faults(), self.path.open(encoding=layout.encoding, newline="") as file:
-            lines = iter(lambda: file.readline(_LONGEST_LINE), "")
-            # Blank lines stand in for the title and the header, and keep the numbering.
-            below = (
-                "\n" if at < layout.lines_above_data else line for at, line in enumerate(lines)
-            )
-            yield from read_records(below, layout.separator, strict)
+            for at, line in enumerate(iter(partial(file.readline, _LONGEST_LINE), "")):
+                yield "\n" if at < layout.lines_above_data else line
+
+
+def _read_only(lines: Iterator[int]) -> Integers:
+    array = np.fromiter(lines, np.int64)
+    array.flags.writeable = False
+    return array
 
 
 @dataclass
@@ -178,6 +189,7 @@ class _OddRows:
     blanks: int = 0
     notes: int = 0
     rows_above_notes: int = 0
+    passed_over: set[str] = field(default_factory=set)
 
     def judge(self, row: pyarrow.csv.InvalidRow) -> str:
         record = Record(row.number, row.number, row.text.replace('"', "").split(self.separator))
@@ -188,6 +200,7 @@ class _OddRows:
             self.notes += 1
         else:
             return "error"
+        self.passed_over.add(row.text)
         return "skip"
 
 

@@ -15,15 +15,19 @@ from mifs.base.limits import enforce, enforce_shape
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.date_detection import kind_of_time
 from mifs.table.data_report import FileReport
+from mifs.table.notation import DecimalMark
 from mifs.table.read.body import Unwrapped
 from mifs.table.read.names import name_columns
 from mifs.table.table import Table
 
 _FLOAT = np.dtype(np.float64)
 _MOST_CELLS_COPIED = 1_000_000
+_DECIMAL_KEY = b"mifs.decimal"  # Text that came from a CSV file still needs that file's mark.
+_MARKS: dict[bytes, DecimalMark] = {b"point": "point", b"comma": "comma"}
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
+    """The levels of the index come first, as columns. Floats are not copied if that is costly."""
     enforce_shape(*frame.shape)
     index = _index_levels(frame.index)
     levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
@@ -36,12 +40,12 @@ def read_frame(frame: pd.DataFrame) -> Table:
         columns=dict(zip(index_names + names, columns, strict=True)),
         rows=len(frame),
         file=FileReport(format="dataframe"),
-        locate=lambda row: f"row {row + 1}",
-        index=index_names,
+        index=tuple(index_names),
     )
 
 
 def read_parquet(file: Unwrapped) -> Table:
+    """It reads as the DataFrame that pandas makes of it."""
     try:
         metadata = pyarrow.parquet.read_metadata(file.path)
         enforce_shape(metadata.num_rows, metadata.num_columns)
@@ -59,16 +63,23 @@ def read_parquet(file: Unwrapped) -> Table:
         raise InputError(
             f"The Parquet file is damaged: {quote(error, 200)}. Save it again."
         ) from None
-    return replace(read_frame(frame), file=FileReport(format="parquet", wrappers=file.wrappers))
+    decimal = _MARKS.get((metadata.metadata or {}).get(_DECIMAL_KEY, b""))
+    report = FileReport(format="parquet", wrappers=file.wrappers, decimal=decimal)
+    return replace(read_frame(frame), file=report)
 
 
-def to_parquet(frame: pd.DataFrame) -> bytes:
-    """A file that reads as the frame does. pandas alone refuses repeated names and mixed cells."""
-    if not isinstance(frame, pd.DataFrame):
-        raise not_a_table(frame)
-    table = read_frame(frame)
-    plain: pd.DataFrame = pa.table(table.columns).to_pandas()
-    return (plain.set_index(table.index) if table.index else plain).to_parquet()
+def to_parquet(source: pd.DataFrame | Table) -> bytes:
+    """A file that reads as the source does. pandas alone refuses repeated names and mixed cells."""
+    if not isinstance(source, pd.DataFrame | Table):
+        raise not_a_table(source)
+    table = source if isinstance(source, Table) else read_frame(source)
+    plain = pa.table(dict(table.columns)).to_pandas(integer_object_nulls=True)
+    arrow = pa.Table.from_pandas(plain.set_index(list(table.index)) if table.index else plain)
+    if decimal := table.options.decimal or table.file.decimal:
+        arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {_DECIMAL_KEY: decimal})
+    file = pa.BufferOutputStream()
+    pyarrow.parquet.write_table(arrow, file)
+    return bytes(file.getvalue())
 
 
 def not_a_table(given: object) -> InputError:

@@ -29,6 +29,8 @@ _SAMPLE_CELLS = 300
 
 @dataclass(frozen=True)
 class Layout:
+    """All that is needed to cut a text file into named cells."""
+
     encoding: str
     separator: str
     names: list[str]
@@ -41,6 +43,7 @@ class Layout:
 
 
 def find_encoding(sample: bytes) -> str:
+    """UTF-16, UTF-8 or Windows-1252, by its name in Python."""
     if len(sample) >= BLOCK_BYTES:  # It may end inside a character.
         sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2] or sample
     # The first that decodes, and not its best: its measure of mess is made for prose.
@@ -57,6 +60,7 @@ def not_text() -> InputError:
 
 
 def find_layout(head: Head, encoding: str) -> Layout:
+    """Judged by the first lines alone."""
     lines, is_all = _first_lines(head, encoding)
     if any("\0" in line for line in lines):
         raise not_text()

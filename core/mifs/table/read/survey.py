@@ -10,8 +10,12 @@ from mifs.base.scratch import BLOCK_BYTES
 
 @dataclass(frozen=True)
 class Survey:
+    """What the bytes of a text file show, whatever its layout."""
+
     size: int
     lines: int
+    last_filled_line: int
+    """Its number, or a higher one."""
     long_line: int
     """Some line has at least this many bytes."""
     has_quotes: bool
@@ -30,9 +34,13 @@ class Survey:
 
 def survey_file(path: Path) -> Survey:
     lines, long_line, quotes, unusual_text, row_ends = 0, 0, 0, b"", []
+    closing_lines = 0
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
-            lines += _count(block, b"\n") or _count(block, b"\r")
+            line_end = b"\n" if b"\n" in block else b"\r"
+            lines += _count(block, line_end)
+            tail = block[-100:]
+            closing_lines = tail.count(line_end, len(tail.rstrip(b"\r\n")))
             if b"\n" not in block and b"\r" not in block:
                 long_line = max(long_line, len(block))
             quotes += _count(block, b'"')
@@ -40,7 +48,10 @@ def survey_file(path: Path) -> Survey:
                 unusual_text = block
             if block.endswith(b"\n") and quotes % 2 == 0:
                 row_ends.append(file.tell())
-        return Survey(file.tell(), lines, long_line, quotes > 0, unusual_text, row_ends)
+        last_filled = lines - closing_lines + 1
+        return Survey(
+            file.tell(), lines, last_filled, long_line, quotes > 0, unusual_text, row_ends
+        )
 
 
 def _count(block: bytes, byte: bytes) -> int:

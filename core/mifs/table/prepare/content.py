@@ -1,17 +1,23 @@
-"""What the content of a table shows of the roles of its columns."""
+"""The roles of the columns, with what their cells show: dates, clocks and row numbers."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 
 from mifs.base.errors import InputError, quote
 from mifs.base.parameters import fold
-from mifs.table.cells.columns import Text
-from mifs.table.cells.date_detection import kind_of_time
-from mifs.table.prepare.role_assignment import Hints
+from mifs.table.cells.columns import Text, is_text
+from mifs.table.cells.date_detection import are_months_or_prices, kind_of_time
+from mifs.table.cells.numbers import NumberReader
+from mifs.table.data_report import SkipReason
+from mifs.table.header import Header
+from mifs.table.parameters import TableParameters
+from mifs.table.prepare.given import find_given
+from mifs.table.prepare.role_assignment import Hints, assign_roles
 from mifs.table.read.names import is_unnamed
-from mifs.table.roles import Roles
+from mifs.table.roles import NAV_NAMES, Roles
 from mifs.table.table import Table
 
 _ID_NAMES = ("id", "rowid", "row", "rownames", "index")
@@ -19,7 +25,49 @@ _SAMPLE_ROWS = 1000
 _WHOLE_NUMBER = re.compile(r"(\d{1,20})(?:[.,]0+)?")
 
 
-def row_number_columns(table: Table) -> list[str]:
+def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict[str, SkipReason]]:
+    """The roles for a run, and the columns that turn out to be no candidates, with the reason."""
+    given = find_given(Header(list(table.columns)), parameters)
+    row_numbers = _row_number_columns(table)
+    hints = _find_hints(table, row_numbers)
+    roles = assign_roles(given, parameters, hints)
+    _check_dates_agree(table, roles)
+
+    # Numbers that the user named are a feature, however like dates they are. True dates cannot be.
+    dates = [
+        name
+        for name in hints.dates
+        if name in roles.features
+        and name not in roles.categorical
+        and not (name in roles.named and _holds_numbers(table, name))
+    ]
+    if dates and not roles.time and parameters.time_column is None:
+        raise InputError(
+            f"The dates in {quote(dates[0])} are named as a feature, so nothing orders the rows. "
+            "Take the column out of `features` and `include`, or set `time_column`."
+        )
+    if parameters.date_format and not roles.time:
+        raise InputError(
+            "`date_format` is set, but no column of dates was found. Set `time_column`."
+        )
+    unnamed = [name for name in roles.features if name not in roles.named]
+    may_be_navs = [] if roles.target else unnamed
+    skipped: dict[str, SkipReason] = {
+        **{name: "row_numbers" for name in row_numbers if name in unnamed},
+        **dict.fromkeys(dates, "dates"),
+        **{name: "nav" for name in may_be_navs if fold(name) in NAV_NAMES},
+        **dict.fromkeys(roles.excluded, "excluded"),
+    }
+    return roles, skipped
+
+
+def _holds_numbers(table: Table, name: str) -> bool:
+    with suppress(InputError):
+        return NumberReader(table).read(name) is not None
+    return False
+
+
+def _row_number_columns(table: Table) -> list[str]:
     """The unnamed whole numbers that pandas and R write in front, or an Id that counts rows."""
     found: list[str] = []
     for place, name in enumerate(name for name in table.columns if name not in table.index):
@@ -46,15 +94,19 @@ def _counts_rows(numbers: list[int], rows: int) -> bool:
     return is_each_row and max(numbers) - min(numbers) == len(numbers) - 1
 
 
-def find_hints(table: Table, row_numbers: list[str]) -> Hints:
+def _find_hints(table: Table, row_numbers: list[str]) -> Hints:
     def has_repeats(names: list[str]) -> bool:
         codes = np.column_stack([Text.of(table.columns[name]).codes for name in names])
         return len(np.unique(codes, axis=0)) < table.rows
 
     first = next((name for name in table.columns if name not in row_numbers), None)
     kinds = {name: kind_of_time(column, name == first) for name, column in table.columns.items()}
+    if table.file.decimal == "point":
+        texts = [
+            n for n, kind in kinds.items() if kind and n != first and is_text(table.columns[n])
+        ]
+        kinds |= {name: None for name in texts if are_months_or_prices(table.columns[name])}
     return Hints(
-        is_whole=True,
         dates=[name for name, kind in kinds.items() if kind == "date"],
         clocks=[name for name, kind in kinds.items() if kind == "clock"],
         index=table.index,
@@ -62,7 +114,7 @@ def find_hints(table: Table, row_numbers: list[str]) -> Hints:
     )
 
 
-def check_dates_agree(table: Table, roles: Roles) -> None:
+def _check_dates_agree(table: Table, roles: Roles) -> None:
     """Some exports give each series its own column of dates, and those need not line up."""
     for time in roles.time[:1]:
         for name in (name for name in roles.features if name.rpartition(".")[0] == time):
@@ -73,5 +125,5 @@ def check_dates_agree(table: Table, roles: Roles) -> None:
                 raise InputError(
                     f"The columns {quote(time)} and {quote(name)} hold different dates, so a row's "
                     "cells may not belong together. Join the series on one column of dates, or "
-                    "exclude the other."
+                    "name the other in `exclude`."
                 )
