@@ -24,6 +24,7 @@ class Added(NamedTuple):
 ADDED: list[Added] = [
     # Format 2
     Added(MODELS, "FormatVersion", 1),
+    Added(MODELS, "Parameters.categorical", []),
 ]
 
 

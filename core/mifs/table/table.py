@@ -18,6 +18,13 @@ class Table:
     """A table in memory, as `mifs.read` returns it. Any model can run on it, any number of times.
 
     No run changes it, and it does not need the file that it came from.
+
+    Examples
+    --------
+    >>> import mifs
+    >>> table = mifs.read("examples/strategy.csv")
+    >>> list(table.columns)[:3], table.locate(0)
+    (['DateTime', 'Symbol', 'StrategyNAV'], 'line 2')
     """
 
     columns: Mapping[str, pa.ChunkedArray]
