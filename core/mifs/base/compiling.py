@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from mifs.base.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -27,5 +29,5 @@ def summing_kernel(function: Function) -> Function:
 def _compile(function: Function, **options: object) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
