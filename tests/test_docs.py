@@ -13,7 +13,10 @@ from mifs.jobs.settings import Settings
 from mifs.models.registry import MODELS
 from tests.support.data import ROOT
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {
+    path.name: path.read_text()
+    for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]
+}
 EXAMPLES = [
     pytest.param(language, code, id=f"{name}-{language}")
     for name, text in sorted(PAGES.items())
@@ -64,7 +67,7 @@ def test_links_lead_to_a_page_and_a_heading():
     links = {
         (page or name) + anchor
         for name, text in PAGES.items()
-        for page, anchor in re.findall(r"\]\((?:docs/)?(\w+\.md)?(#[\w-]+)?\)", text)
+        for page, anchor in re.findall(r"\]\((?:docs/|\.\./)?(\w+\.md)?(#[\w-]+)?\)", text)
     }
 
     assert links - places == set()
