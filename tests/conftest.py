@@ -22,7 +22,9 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    """The tests must never reach a real deployment."""
+    # Without bytecode, each of the hundreds of processes that tests start takes twice as long.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # The tests must never reach a real deployment.
     for name in [name for name in os.environ if name.startswith("MIFS_")]:
         del os.environ[name]
 

@@ -45,6 +45,7 @@ def test_serve_runs_a_job(tmp_path, monkeypatch, source, is_read_only):
     run("uv", "venv", "--quiet", environment)
     run("uv", "pip", "install", "-q", "-p", environment, "-c", locked, source(tmp_path / "source"))
     shutil.rmtree(tmp_path / "source")
+    monkeypatch.setenv("NUMBA_OPT", "0")  # Each kernel is compiled anew, and runs only briefly.
     if is_read_only:
         leave_no_place_for_a_cache(environment, monkeypatch)
 

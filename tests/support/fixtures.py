@@ -15,6 +15,15 @@ def need(program):
         pytest.skip(f"{program} is not installed")
 
 
+def migrated(settings):
+    """What `mifs migrate` does, without the second that a process takes to start."""
+    settings.data_dir.mkdir(mode=0o700, exist_ok=True)
+    service = Service(settings)
+    mifs_migrations.upgrade(service.engine)
+    service.queue.create()
+    return service
+
+
 @pytest.fixture(scope="session")
 def postgres():
     need("initdb")
@@ -64,9 +73,7 @@ def service(request, tmp_path):
     """A migrated database and a queue, with no processes."""
     is_sqlite = request.param == "sqlite"
     url = None if is_sqlite else request.getfixturevalue("postgres").new_database()
-    service = Service(Settings(data_dir=tmp_path, database_url=url))
-    mifs_migrations.upgrade(service.engine)
-    service.queue.create()
+    service = migrated(Settings(data_dir=tmp_path, database_url=url))
     yield service
     service.engine.dispose()
 
@@ -82,7 +89,7 @@ def deploy(request, tmp_path):
                 settings["broker_url"] = request.getfixturevalue("redis").url
             settings = {"lease_seconds": 2, "worker_jobs": 1, "worker_cores": 1} | settings
             deployment = stack.enter_context(Deployment(tmp_path, **settings))
-            deployment.run("migrate")
+            migrated(Settings(**deployment.settings)).engine.dispose()
             return deployment
 
         yield make
