@@ -103,3 +103,11 @@ def test_y_in_another_order_of_dates_is_refused():
 
     with pytest.raises(mifs.InputError, match="different indexes"):
         mifs.MIFS().fit(features, y[::-1])
+
+
+def test_numbers_can_be_named_as_categories():
+    codes = np.random.default_rng(0).integers(4, size=400)
+
+    selector = mifs.MIFS(categorical=["code"]).fit(pd.DataFrame({"code": codes}), codes % 2)
+
+    assert selector.result_.picks[0].score == pytest.approx(mifs.entropy(codes % 2))

@@ -67,6 +67,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         bin_edges: str = "frequency",
         horizon: int | None = None,
         include: list[str] | None = None,
+        categorical: list[str] | None = None,
         permutations: int = 200,
         permutation: str = "auto",
         correction: str = "max",
@@ -87,6 +88,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.bin_edges = bin_edges
         self.horizon = horizon
         self.include = include
+        self.categorical = categorical
         self.permutations = permutations
         self.permutation = permutation
         self.correction = correction

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from mifs.table.read.reader import Source
 
 _SHARED_ARGUMENTS = """table
-    A DataFrame, or the path of a CSV or Parquet file.
+    A DataFrame, the path of a CSV or Parquet file, or what `read` returned.
 threads
     The most cores to use. Default: all. It never changes the result.
 progress

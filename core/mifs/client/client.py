@@ -146,7 +146,7 @@ class Client:
         model
             A model's name, such as "mifs" or "filter".
         table
-            A DataFrame, or the path of a CSV or Parquet file.
+            A DataFrame, the path of a CSV or Parquet file, or what `mifs.read` returned.
         dataset
             The id that `upload` gave, in place of a table.
         **parameters
