@@ -276,7 +276,7 @@ def test_the_progress_callback_sees_each_stage_and_can_stop_the_run():
         (
             {"DateTime": "2024-01-02", "Symbol": np.arange(1000)},
             {"target": "spread", "target_kind": "value"},
-            "set permutation=within",
+            'set permutation="within"',
         ),
     ],
 )
