@@ -77,6 +77,8 @@ _DATE = re.compile(r"(?:[a-z]{3,9}\W{1,2})?[0-9]{1,4}[-/.:, ]+(?:[0-9]+|[a-z]{3}
 
 def marks_that_fit(cell: str) -> list[DecimalMark]:
     """The decimal marks under which the cell is a number."""
+    if len(cell) <= _LONGEST_NUMBER and cell.isascii() and cell.isdigit():  # The quick way.
+        return list(DIGITS)
     number = len(cell) <= _LONGEST_NUMBER and _NUMBER.match(cell.strip().lower())
     return [mark for mark, digits in _DIGITS.items() if number and digits.match(number["digits"])]
 

@@ -24,6 +24,7 @@ _DOTTED_DATE = re.compile(
 )
 _SCAN_BYTES = 1 << 17  # Its flags fit in a core's cache.
 _EXACT_DIGITS = 15
+_EIGHT_TRUES = 0x0101010101010101
 
 
 class PlainColumns(NamedTuple):
@@ -96,6 +97,8 @@ def _block_has_codes(block: bytes, separator: str) -> bool:
         opens_cell[1:] |= opens_cell[:-1] & (text[1:] == ord('"'))
     if (opens_cell[:-2] & (text[1:-1] == ord("0")) & is_digit[2:]).any():
         return True
+    if not (is_digit[: len(text) // 8 * 8].view(np.uint64) == _EIGHT_TRUES).any():
+        return False  # Any long run of digits covers eight aligned bytes.
     for shift in (1, 2, 4, 8):  # Each doubles the run of digits, up to one more than is exact.
         is_digit = is_digit[:-shift] & is_digit[shift:]
     return bool((opens_cell[: len(is_digit) - 1] & is_digit[1:]).any())
