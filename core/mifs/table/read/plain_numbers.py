@@ -38,7 +38,9 @@ def find_plain_columns(path: Path, layout: Layout, decimal: DecimalMark | None) 
     floats, whole, are_padded = [], [], False
     for name, filled in _numeric_columns(layout, decimal):
         joined = "".join(filled)
-        if not _FRACTION.search(joined):
+        if not filled:
+            floats.append(name)  # An indicator that is still warming up.
+        elif not _FRACTION.search(joined):
             whole.append(name)
             are_padded = are_padded or " " in joined or "+" in joined
         elif not all(map(_DOTTED_DATE.fullmatch, filled)):
