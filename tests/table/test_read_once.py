@@ -7,7 +7,7 @@ from dataclasses import FrozenInstanceError
 import pytest
 
 import mifs
-from mifs.table.read.frames import to_parquet
+from mifs.table.read.parquet import to_parquet
 from tests.support.data import EXAMPLE, example
 
 RUNS = [

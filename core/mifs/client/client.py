@@ -10,6 +10,7 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from mifs.base.errors import InputError
+from mifs.base.runtime import Runtime
 from mifs.base.scratch import scratch_file
 from mifs.base.tolerant import read_tolerantly
 from mifs.client.job import JOBS, RemoteJob
@@ -28,6 +29,7 @@ from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.registry import model_named
 from mifs.models.result import Result
 from mifs.models.stepwise.result import SelectionResult
+from mifs.table.notation import ReadOptions
 
 if TYPE_CHECKING:
     from mifs.table.read.reader import Source
@@ -208,9 +210,10 @@ class Client:
 @contextmanager
 def _as_file(table: "Source") -> Iterator[Path]:
     if not isinstance(table, str | os.PathLike):
-        from mifs.table.read.frames import to_parquet
+        from mifs.table.read.parquet import to_parquet
+        from mifs.table.read.reader import read_table
 
-        with scratch_file([to_parquet(table)]) as path:
+        with scratch_file([to_parquet(read_table(table, ReadOptions(), Runtime()))]) as path:
             yield path
     elif (path := Path(table).expanduser()).is_file():
         yield path

@@ -1,29 +1,22 @@
-"""A DataFrame or a Parquet file as a Table."""
+"""A pandas DataFrame as a Table."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from itertools import islice, takewhile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet
 
-from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce, enforce_shape
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.date_detection import kind_of_time
 from mifs.table.data_report import FileReport
-from mifs.table.notation import DecimalMark
-from mifs.table.read.body import Unwrapped
 from mifs.table.read.names import name_columns
 from mifs.table.table import Table
 
 _FLOAT = np.dtype(np.float64)
 _MOST_CELLS_COPIED = 1_000_000
-_DECIMAL_KEY = b"mifs.decimal"  # Text that came from a CSV file still needs that file's mark.
-_MARKS: dict[bytes, DecimalMark] = {b"point": "point", b"comma": "comma"}
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
@@ -35,56 +28,13 @@ def read_frame(frame: pd.DataFrame) -> Table:
     # The columns keep their names, and a level that has the same name is numbered.
     index_names = [_text(level.name) for level in index]
     index_names = index_names and name_columns([names + index_names])[len(names) :]
-    columns = [*map(_to_arrow, index), *_columns_of(frame)]
+    columns = [*map(to_arrow, index), *_columns_of(frame)]
     return Table(
         columns=dict(zip(index_names + names, columns, strict=True)),
         rows=len(frame),
         file=FileReport(format="dataframe"),
         index=tuple(index_names),
     )
-
-
-def read_parquet(file: Unwrapped) -> Table:
-    """It reads as the DataFrame that pandas makes of it."""
-    try:
-        metadata = pyarrow.parquet.read_metadata(file.path)
-        enforce_shape(metadata.num_rows, metadata.num_columns)
-        groups = map(metadata.row_group, range(metadata.num_row_groups))
-        enforce("max_bytes", sum(group.total_byte_size for group in groups))
-        schema = metadata.schema.to_arrow_schema()
-        if nested := [field.name for field in schema if pa.types.is_nested(field.type)]:
-            raise InputError(f"Column {quote(nested[0])} holds lists or records. Leave it out.")
-        # As dictionaries, long text that many rows repeat stays as small as it is in the file.
-        with pyarrow.parquet.ParquetFile(file.path, read_dictionary=schema.names) as parquet:
-            frame = parquet.read().to_pandas(split_blocks=True, self_destruct=True)
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(
-            f"The Parquet file is damaged: {quote(error, 200)}. Save it again."
-        ) from None
-    decimal = _MARKS.get((metadata.metadata or {}).get(_DECIMAL_KEY, b""))
-    report = FileReport(format="parquet", wrappers=file.wrappers, decimal=decimal)
-    return replace(read_frame(frame), file=report)
-
-
-def to_parquet(source: pd.DataFrame | Table) -> bytes:
-    """A file that reads as the source does. pandas alone refuses repeated names and mixed cells."""
-    if not isinstance(source, pd.DataFrame | Table):
-        raise not_a_table(source)
-    table = source if isinstance(source, Table) else read_frame(source)
-    plain = pa.table(dict(table.columns)).to_pandas(integer_object_nulls=True)
-    arrow = pa.Table.from_pandas(plain.set_index(list(table.index)) if table.index else plain)
-    if decimal := table.options.decimal or table.file.decimal:
-        arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {_DECIMAL_KEY: decimal})
-    file = pa.BufferOutputStream()
-    pyarrow.parquet.write_table(arrow, file)
-    return bytes(file.getvalue())
-
-
-def not_a_table(given: object) -> InputError:
-    kind = type(given).__name__
-    return InputError(f"The table is a {kind}, but should be a pandas DataFrame or a path.")
 
 
 def _columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
@@ -96,7 +46,7 @@ def _columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
         floats = list(np.asarray(frame.iloc[:, split:], copy=may_copy).T)
     except ValueError:  # They lie apart in memory.
         floats, split = [], len(kinds)
-    others = [_to_arrow(column) for _, column in islice(frame.items(), split)]
+    others = [to_arrow(column) for _, column in islice(frame.items(), split)]
     return others + [pa.chunked_array([values], pa.float64()) for values in floats]
 
 
@@ -105,7 +55,7 @@ def _index_levels(index: pd.Index) -> list[pd.Index]:
     if isinstance(index, pd.RangeIndex) and index.name is None and index.start == 0:
         return []
     is_numbering = index.name is None and pd.api.types.is_numeric_dtype(index)
-    if is_numbering and not kind_of_time(_to_arrow(index[:1000]), is_first=True):
+    if is_numbering and not kind_of_time(to_arrow(index[:1000]), is_first=True):
         return []
     return [index.get_level_values(level) for level in range(index.nlevels)]
 
@@ -114,7 +64,7 @@ def _text(name: Hashable) -> str:
     return "" if name is None else str(name)
 
 
-def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
+def to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
     """Numbers, dates and text keep their type. Anything else is read as it prints."""
     if column.dtype is _FLOAT:
         return pa.chunked_array([column.values], pa.float64())
@@ -124,13 +74,18 @@ def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
         values = pa.chunked_array(pa.array(column, from_pandas=True))
     except (pa.ArrowException, OverflowError, UnicodeError):
         values = None
-    if values is None or not _is_usable(values.type):
+    if values is None or not is_usable(values.type):
         cells = [str(cell).encode(errors="replace") for cell in column]
         values = pa.chunked_array(
             [pa.array(cells, pa.large_string(), mask=np.asarray(column.isna()))]
         )
     if pa.types.is_duration(values.type):
         return values.cast(pa.int64())
+    return within_cell_length(values)
+
+
+def within_cell_length(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The same column, unless a text in it is too long."""
     if is_text(values):
         distinct = (
             values.combine_chunks().dictionary if pa.types.is_dictionary(values.type) else values
@@ -139,7 +94,7 @@ def _to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
     return values
 
 
-def _is_usable(kind: pa.DataType) -> bool:
+def is_usable(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         return kind.value_type in (pa.string(), pa.large_string())
     checks = (

@@ -9,12 +9,14 @@ import pandas as pd
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
 from mifs.table.notation import ReadOptions
+from mifs.table.read.arrow import ArrowFrame, not_a_table, read_arrow_frame
 from mifs.table.read.body import unwrap
 from mifs.table.read.delimited import read_csv
-from mifs.table.read.frames import not_a_table, read_frame, read_parquet
+from mifs.table.read.frames import read_frame
+from mifs.table.read.parquet import read_parquet
 from mifs.table.table import Table
 
-Source = Table | pd.DataFrame | str | os.PathLike[str]
+Source = Table | pd.DataFrame | ArrowFrame | str | os.PathLike[str]
 
 
 def read_table(source: Source, options: ReadOptions, runtime: Runtime) -> Table:
@@ -23,6 +25,8 @@ def read_table(source: Source, options: ReadOptions, runtime: Runtime) -> Table:
         return _with_options(source, options)
     if isinstance(source, pd.DataFrame):
         return _with_options(read_frame(source), options)
+    if isinstance(source, ArrowFrame):
+        return _with_options(read_arrow_frame(source), options)
     if not isinstance(source, str | os.PathLike):
         raise not_a_table(source)
     with unwrap(Path(source).expanduser()) as file:
