@@ -33,7 +33,7 @@ _IDEMPOTENCY_KEY = {
 }
 _DELETED = {"204": {"description": "Deleted"}}
 _TABLE = {
-    "description": "The table: CSV or Parquet, with or without gzip.",
+    "description": "The table: CSV, an Excel workbook, Parquet or Feather, with or without gzip.",
     "content": {
         "text/csv": {"schema": _TEXT},
         "application/octet-stream": {"schema": _FILE},

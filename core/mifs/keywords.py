@@ -23,6 +23,9 @@ class TableKeywords(TypedDict, total=False):
     categorical: Names
     date_format: str | None
     decimal: DecimalMark | None
+    header: int | str | None
+    sheet: str | None
+    encoding: str | None
     seed: int
 
 

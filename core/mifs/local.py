@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from mifs.table.read.reader import Source
 
 _SHARED_ARGUMENTS = """table
-    A DataFrame, the path of a CSV or Parquet file, or what `read` returned.
+    A pandas, polars or Arrow frame, what `read` returned, or the path of a text file, a workbook,
+    a Feather or Parquet file, or a folder of Parquet files.
 threads
     The most cores to use. Default: all. It never changes the result.
 progress

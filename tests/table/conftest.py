@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import pytest
 
 import mifs
@@ -16,6 +18,6 @@ def read(tmp_path):
             path.write_bytes(table.encode() if isinstance(table, str) else table)
             table = path
         parsed = TargetParameters.parse(parameters)
-        return prepare_samples(mifs.read(table, decimal=parsed.decimal), parsed, Runtime())
+        return prepare_samples(mifs.read(table, **asdict(parsed.read_options)), parsed, Runtime())
 
     return read_one

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeGuard, Unpack, overload
 from urllib.parse import quote
 from uuid import uuid4
 
@@ -148,7 +148,7 @@ class Client:
         model
             A model's name, such as "mifs" or "filter".
         table
-            A DataFrame, the path of a CSV or Parquet file, or what `mifs.read` returned.
+            A pandas, polars or Arrow frame, the path of a file, or what `mifs.read` returned.
         dataset
             The id that `upload` gave, in place of a table.
         **parameters
@@ -167,8 +167,12 @@ class Client:
         if (table is None) == (dataset is None):
             raise InputError("Give either a table or a dataset.")
         chosen = model_named(model)
-        query = chosen.parameters.parse(parameters).model_dump(exclude_unset=True)
-        with nullcontext() if table is None else _as_file(table) as path:
+        parsed = chosen.parameters.parse(parameters)
+        options = parsed.read_options
+        # What was read here goes as Parquet, to which the options of its own file do not apply.
+        spent = set() if table is None or _is_file(table) else set(options.of_the_file())
+        query = parsed.model_dump(exclude_unset=True, exclude=spent)
+        with nullcontext() if table is None else _as_file(table, options) as path:
             job = self._transport.request(
                 "POST",
                 f"/models/v1/{chosen.name}",
@@ -194,7 +198,7 @@ class Client:
 
     def upload(self, table: "Source") -> str:
         """Store a table for many jobs, and return the dataset's id."""
-        with _as_file(table) as path:
+        with _as_file(table, ReadOptions()) as path:
             return str(self._transport.request("POST", _DATASETS, path, may_repeat=False)["Id"])
 
     def datasets(self) -> list[Dataset]:
@@ -207,13 +211,18 @@ class Client:
         self._transport.request("DELETE", f"{_DATASETS}/{quote(dataset, safe='')}")
 
 
+def _is_file(table: "Source") -> TypeGuard[str | os.PathLike[str]]:
+    """Whether it goes to the server as it is."""
+    return isinstance(table, str | os.PathLike) and not Path(table).expanduser().is_dir()
+
+
 @contextmanager
-def _as_file(table: "Source") -> Iterator[Path]:
-    if not isinstance(table, str | os.PathLike):
+def _as_file(table: "Source", options: ReadOptions) -> Iterator[Path]:
+    if not _is_file(table):
         from mifs.table.read.parquet import to_parquet
         from mifs.table.read.reader import read_table
 
-        with scratch_file([to_parquet(read_table(table, ReadOptions(), Runtime()))]) as path:
+        with scratch_file([to_parquet(read_table(table, options, Runtime()))]) as path:
             yield path
     elif (path := Path(table).expanduser()).is_file():
         yield path

@@ -1,6 +1,6 @@
 """The models by name. The API, the worker and the command line know them only from here."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
-from mifs.table.notation import ReadOptions
 from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
@@ -38,8 +37,8 @@ class Model:
         from mifs.table.prepare.samples import prepare_samples
         from mifs.table.read.reader import read_table
 
-        table = read_table(source, ReadOptions(parameters.decimal), runtime)
-        parameters = parameters.model_copy(update={"decimal": table.options.decimal})
+        table = read_table(source, parameters.read_options, runtime)
+        parameters = parameters.model_copy(update=asdict(table.options))
         prepared = (
             prepare_samples(table, parameters, runtime)
             if isinstance(parameters, TargetParameters)

@@ -91,7 +91,8 @@ class Result(Document):
 
     def notes(self, interface: Interface = "python") -> list[str]:
         """The findings, the cautions, and how the table was read."""
-        return [*self.findings(interface), *self.cautions(interface), *self.data.notes()]
+        reading = (spell(note, interface) for note in self.data.notes())
+        return [*self.findings(interface), *self.cautions(interface), *reading]
 
     def to_frame(self) -> "pd.DataFrame":
         """The main table."""

@@ -25,6 +25,11 @@ ADDED: list[Added] = [
     # Format 2
     Added(MODELS, "FormatVersion", 1),
     Added(MODELS, "Parameters.categorical", []),
+    Added(MODELS, "Parameters.header", None),
+    Added(MODELS, "Parameters.sheet", None),
+    Added(MODELS, "Parameters.encoding", None),
+    Added(MODELS, "Data.File.Sheet", None),
+    Added(MODELS, "Data.File.FirstRowLine", None),
 ]
 
 

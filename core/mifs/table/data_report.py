@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from mifs.base.documents import Document
-from mifs.base.errors import listing
-from mifs.table.notation import DecimalMark
+from mifs.base.errors import listing, quote
+from mifs.table.notation import DecimalMark, Format
 
 DropReason = Literal[
     "empty",
@@ -34,17 +34,43 @@ SkipReason = Literal[
 
 
 class FileReport(Document):
-    """How the file was written. What applies only to CSV is null for other formats."""
+    """How the file was written. What does not apply to its format is null."""
 
-    format: Literal["csv", "parquet", "dataframe"]
+    format: Format
     wrappers: list[Literal["gzip", "json"]] = Field([])
     """What was taken off the table, outermost first."""
+    sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: DecimalMark | None = None
     header_line: int | None = None
+    """The header's first line. Null if there is none, and the columns are named by position."""
+    first_row_line: int | None = None
+    """Where the rows begin. The lines above are the header, titles, units or codes."""
     footer_lines: int | None = None
-    """Lines of plain text below the table, which were passed over."""
+    """Lines of notes or totals below the table, which were passed over."""
+
+    @property
+    def was_text(self) -> bool:
+        """Whether the cells were parsed from text, and had no types of their own."""
+        return self.format in ("csv", "workbook")
+
+    def notes(self) -> list[str]:
+        """What may explain names that are not as expected, and how to change it."""
+        notes = [f"Read the sheet {quote(self.sheet)}."] if self.sheet else []
+        if self.encoding not in (None, "utf-8"):
+            notes.append(f"The text was read as {self.encoding}; `encoding` names another.")
+        if self.first_row_line and not self.header_line:
+            notes.append(
+                f"Line {self.first_row_line} was taken for a row, and the columns are named by "
+                f"position; `header={self.first_row_line}` makes it the header."
+            )
+        elif self.first_row_line and self.header_line and self.first_row_line > 2:
+            notes.append(
+                f"The header starts on line {self.header_line} and the rows on line "
+                f"{self.first_row_line}; `header` names other lines."
+            )
+        return notes
 
 
 class DataReport(Document):
@@ -77,6 +103,7 @@ class DataReport(Document):
         return [
             *([f"Target: {self.target}."] if self.target else []),
             f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
+            *self.file.notes(),
             *(
                 f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."
                 for why, names in skipped.items()

@@ -1,6 +1,6 @@
 """Columns by the names that users give them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 
 from mifs.base.errors import InputError, listing, quote, suggestion
@@ -10,8 +10,16 @@ from mifs.base.parameters import fold
 class Header:
     """Finds columns by their exact name, or else in any case and spacing."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        aliases: Mapping[str, str] | None = None,
+        notes: Sequence[str] = (),
+    ) -> None:
         self.names = names
+        self.notes = "".join(f" {note}" for note in notes)
+        """How the names were read, to follow a message that misses one."""
+        self._aliases = aliases or {}
         self._exact = set(names)
 
     @cached_property
@@ -19,7 +27,7 @@ class Header:
         found: dict[str, list[str]] = {}
         for name in self.names:
             found.setdefault(fold(name), []).append(name)
-        return found
+        return {fold(alias): [name] for alias, name in self._aliases.items()} | found
 
     def find(self, parameter: str, name: str) -> str:
         """The column that is meant. An error names `parameter`, which is in snake_case."""
@@ -57,7 +65,8 @@ class Header:
         if not matches:
             hint = suggestion(name, self.names) or f" It has {listing(self.names)}."
             raise InputError(
-                f"`{parameter}` names {quote(name)}, but the table has no such column.{hint}"
+                f"`{parameter}` names {quote(name)}, but the table has no such column."
+                f"{hint}{self.notes}"
             )
         return _only(parameter, matches)
 

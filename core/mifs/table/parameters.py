@@ -2,11 +2,12 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mifs.base.errors import InputError, quote
 from mifs.base.parameters import AnyCase, Names, Parameters, fold
-from mifs.table.notation import DATE_ORDERS, DecimalMark
+from mifs.table.notation import DATE_ORDERS, DecimalMark, ReadOptions
+from mifs.table.read_parameters import as_encoding, as_header
 from mifs.table.roles import NAV_NAMES, Roles, TargetKind
 
 _LONGEST_SHIFT = 1_000_000
@@ -29,6 +30,12 @@ class TableParameters(Parameters):
     """dayFirst, monthFirst, yearFirst, or a pattern such as %d/%m/%Y. Default: found."""
     decimal: Annotated[DecimalMark | None, AnyCase] = None
     """The decimal mark, for columns that do not show theirs. Default: found."""
+    header: Annotated[int | str | None, BeforeValidator(as_header)] = None
+    """The line of the column names, from 1; several, such as 3-5; or none. Default: found."""
+    sheet: str | None = Field(None, max_length=100)
+    """The name of a workbook's sheet. Default: the only one that holds a table."""
+    encoding: Annotated[str | None, AfterValidator(as_encoding)] = Field(None, max_length=40)
+    """A text file's encoding, such as gbk. Default: UTF-8, UTF-16 or Windows-1252, as fits."""
     seed: int = Field(0, ge=0, lt=2**63)
     """Fixes all that is random."""
 
@@ -41,6 +48,10 @@ class TableParameters(Parameters):
                 "or a pattern such as %d/%m/%Y (in a URL, % is written %25)."
             )
         return self
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.decimal, self.header, self.sheet, self.encoding)
 
     @property
     def required_features(self) -> list[str]:

@@ -9,11 +9,13 @@ from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.cells.number_spellings import PLAIN_GAPS
 from mifs.table.faults import too_few_rows
 from mifs.table.header import Header
+from mifs.table.notation import ReadOptions
 from mifs.table.parameters import TableParameters
 from mifs.table.prepare.given import find_given
 from mifs.table.prepare.role_assignment import Hints, assign_roles
 from mifs.table.read.body import unwrap_head
-from mifs.table.read.layout import Layout, find_encoding, find_layout
+from mifs.table.read.encoding import find_encoding
+from mifs.table.read.layout import Layout, find_layout
 from mifs.table.read.records import check_widths
 
 _SMALL_NUMBER = re.compile(r" *[-+]?\d{0,5}([.,]\d*)?([eE]-\d+)? *")
@@ -23,11 +25,19 @@ _MOST_DOUBTFUL_COLUMNS = 20
 def check_head(start: bytes, parameters: TableParameters | None) -> None:
     """`start` is the first HEAD_BYTES of what was sent. A dataset comes without parameters."""
     head = unwrap_head(start)
-    if head.is_parquet:
-        return  # It describes its columns at its end.
-    layout = find_layout(head, find_encoding(head.content))
-    check_widths(iter(layout.sample), len(layout.names), layout.separator)
-    if parameters:
+    options = parameters.read_options if parameters else ReadOptions()
+    options.require_use(head.format)
+    if head.format != "csv":
+        return  # These describe their columns at their end.
+    try:
+        encoding = head.encoding or options.encoding or find_encoding(head.content)
+    except InputError:
+        if parameters or b"\0" in head.content:
+            raise
+        return  # Each job may name the encoding.
+    layout = find_layout(head, encoding, options)
+    if parameters:  # A dataset's jobs may name another header, which the rows do fit.
+        check_widths(iter(layout.sample), len(layout.names), layout.written_separator)
         _check_roles(layout, parameters)
     if layout.is_all_in_sample and len(layout.sample) < FEWEST_ROWS:
         raise too_few_rows(len(layout.sample), read=len(layout.sample), dropped={})
@@ -35,7 +45,7 @@ def check_head(start: bytes, parameters: TableParameters | None) -> None:
 
 def _check_roles(layout: Layout, parameters: TableParameters) -> None:
     """The roles depend on cells that are not here, so refuse only if any content would fail."""
-    given = find_given(Header(layout.names), parameters)
+    given = find_given(Header(layout.names, layout.aliases, layout.report().notes()), parameters)
     doubtful = _may_hold_times(layout)
     if len(doubtful) > _MOST_DOUBTFUL_COLUMNS:
         return

@@ -39,6 +39,8 @@ class Table:
     options: ReadOptions = field(default_factory=ReadOptions)
     parsed_decimal: DecimalMark | None = None
     """The mark with which a text file's plain numbers were parsed, if any were."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Where a header's rows were joined, the column that each name in its main row stands for."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", MappingProxyType(dict(self.columns)))

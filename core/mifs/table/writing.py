@@ -54,7 +54,7 @@ def rewritten(observed: Observations, replaced: Mapping[str, Floats]) -> ArrowFi
     def column(name: str) -> pa.Array | pa.ChunkedArray:
         if name in replaced:
             return pa.array(replaced[name], from_pandas=True)
-        if name in keys and table.file.format == "csv":  # They were text in the file.
+        if name in keys and table.file.was_text:  # They were text in the file.
             return as_text(table.columns[name].take(rows))
         found = None
         if name in observed.columns and name not in observed.categories:

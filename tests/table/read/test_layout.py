@@ -29,10 +29,12 @@ def test_the_result_says_how_the_file_was_read(read):
     assert report.file.to_dict() == {
         "Format": "csv",
         "Wrappers": ["gzip"],
+        "Sheet": None,
         "Encoding": "cp1252",
         "Separator": ";",
         "Decimal": "comma",
         "HeaderLine": 2,
+        "FirstRowLine": 3,
         "FooterLines": 1,
     }
     assert (report.first_date, report.date_format) == ("2021-01-04", "day first")
@@ -157,7 +159,7 @@ def test_a_last_row_that_is_cut_short_is_no_footer(read):
     [
         (b" \n\n", "is empty"),
         (HEADER, "no rows below its header"),
-        ((HEADER + ROWS).replace(",", " "), "one column"),
+        ((HEADER + ROWS).replace(",", "~"), "one column"),
         (
             "Date,Open,Adj Close\n" + ROWS,
             "target=\"Adj Close\" and target_kind=\"nav\".*'Date', 'Open'",

@@ -27,7 +27,7 @@ _WHOLE_NUMBER = re.compile(r"(\d{1,20})(?:[.,]0+)?")
 
 def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict[str, SkipReason]]:
     """The roles for a run, and the columns that turn out to be no candidates, with the reason."""
-    given = find_given(Header(list(table.columns)), parameters)
+    given = find_given(Header(list(table.columns), table.aliases, table.file.notes()), parameters)
     row_numbers = _row_number_columns(table)
     hints = _find_hints(table, row_numbers)
     roles = assign_roles(given, parameters, hints)

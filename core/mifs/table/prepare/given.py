@@ -82,5 +82,5 @@ def _find_nav(header: Header, named: frozenset[str]) -> str:
     raise InputError(
         "The table has no StrategyNAV column. Name the column to predict and say what it holds, "
         f"as with `target={price}` and `target_kind=nav`. "
-        f"The columns are {listing(header.names, most=30)}."
+        f"The columns are {listing(header.names, most=30)}.{header.notes}"
     )

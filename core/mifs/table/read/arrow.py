@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 import pyarrow as pa
 
 from mifs.base.errors import InputError, quote
-from mifs.base.limits import enforce_shape
+from mifs.base.limits import enforce, enforce_shape
 from mifs.table.data_report import FileReport
 from mifs.table.read.frames import is_usable, read_frame, to_arrow, within_cell_length
 from mifs.table.read.names import name_columns
@@ -43,6 +44,8 @@ def gather(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> pa.Table:
 
 def read_arrow(table: pa.Table) -> Table:
     """What pandas wrote gets its index and its levels of names back."""
+    for column in table.columns:
+        _enforce_size_of_views(column)
     if table.schema.pandas_metadata:
         return read_frame(table.to_pandas(split_blocks=True))
     names = name_columns([table.column_names])
@@ -62,6 +65,19 @@ def not_a_table(given: object) -> InputError:
         f"The table is a {kind}, but should be a pandas or polars DataFrame, an Arrow table or a "
         f"path.{mend}"
     )
+
+
+def _enforce_size_of_views(column: pa.ChunkedArray) -> None:
+    """Views may all share one long text, which is repeated when they are cast."""
+    if column.type in (pa.string_view(), pa.binary_view()):
+        views = (
+            np.frombuffer(chunk.buffers()[1], np.uint32, 4 * len(chunk), 16 * chunk.offset)
+            for chunk in column.chunks
+            if len(chunk)
+        )
+        enforce(
+            "max_bytes", sum(int(view[::4].sum()) for view in views)
+        )  # Each starts with its length.
 
 
 def _as_usable(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -15,13 +15,20 @@ from mifs.base.errors import InputError
 from mifs.base.limits import enforce
 from mifs.base.parameters import fold
 from mifs.base.scratch import BLOCK_BYTES, blocks_of, scratch_file
+from mifs.table.notation import Format
 
 HEAD_BYTES = 4 * BLOCK_BYTES
 """How much of a file shows its layout: several rows of the widest table."""
 
+FEATHER = b"ARROW1"
+"""What a Feather file starts and ends with."""
+
 _GZIP = b"\x1f\x8b"
-_PARQUET = b"PAR1"
-_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SIGNATURES: dict[Format, tuple[bytes, ...]] = {
+    "parquet": (b"PAR1\x15",),
+    "feather": (FEATHER + b"\0\0", b"\xff\xff\xff\xff", b"FEA1\0"),
+    "workbook": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+}
 _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]]|"[^\r\n]*\s*\Z)')
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -31,10 +38,13 @@ class Head(NamedTuple):
 
     content: bytes
     is_whole: bool
+    encoding: str | None = None
+    """Set if the text has been decoded and written again, so that it is no longer the user's."""
 
     @property
-    def is_parquet(self) -> bool:
-        return self.content.startswith(_PARQUET + b"\x15")
+    def format(self) -> Format:
+        found = (name for name, starts in _SIGNATURES.items() if self.content.startswith(starts))
+        return next(found, "csv")
 
 
 class Unwrapped(NamedTuple):
@@ -51,8 +61,8 @@ def unwrap_head(start: bytes) -> Head:
     if start.startswith(_GZIP):
         start, is_whole = _unpack_start(start), False
     if _is_json(start):
-        return Head(_text_in_json(start, is_whole), is_whole)
-    _refuse_archives(start)
+        return Head(_text_in_json(start, is_whole), is_whole, "utf-8")
+    _refuse_second_gzip(start)
     return Head(start, is_whole)
 
 
@@ -73,18 +83,18 @@ def unwrap(path: Path) -> Iterator[Unwrapped]:
         if path.exists() and not path.is_file():  # A pipe, which can be read only once.
             with _opened(path) as pipe:
                 path = copies.enter_context(scratch_file(blocks_of(pipe)))
-        head = _read_head(path)
+        head = read_head(path)
         enforce("max_bytes", path.stat().st_size)
         if head.content.startswith(_GZIP):
             wrappers.append("gzip")
             with _gzip_faults(), gzip.open(path) as packed:
                 path = copies.enter_context(scratch_file(blocks_of(packed)))
-            head = _read_head(path)
+            head = read_head(path)
         if _is_json(head.content):
             wrappers.append("json")
             path = copies.enter_context(scratch_file(_json_blocks(path)))
-            head = _read_head(path)
-        _refuse_archives(head.content)
+            head = read_head(path)._replace(encoding="utf-8")
+        _refuse_second_gzip(head.content)
         yield Unwrapped(path, head, wrappers)
 
 
@@ -95,10 +105,10 @@ def _opened(path: Path) -> io.BufferedReader:
         raise InputError(f"Cannot open the table: {error}.") from None
 
 
-def _read_head(path: Path) -> Head:
+def read_head(path: Path, size: int = HEAD_BYTES) -> Head:
     with _opened(path) as file:
-        start = file.read(HEAD_BYTES)
-    return Head(start, is_whole=len(start) < HEAD_BYTES)
+        start = file.read(size)
+    return Head(start, is_whole=len(start) < size)
 
 
 def _json_blocks(path: Path) -> Iterator[bytes]:
@@ -136,9 +146,6 @@ def _text_in_json(document: bytes, is_whole: bool) -> bytes:
     return content.encode()
 
 
-def _refuse_archives(start: bytes) -> None:
-    if start.startswith((*_ARCHIVES, _GZIP)):
-        raise InputError(
-            "The file is a spreadsheet or an archive. Save the table as CSV or Parquet; it may be "
-            "packed with gzip, once."
-        )
+def _refuse_second_gzip(start: bytes) -> None:
+    if start.startswith(_GZIP):
+        raise InputError("The file is packed with gzip twice. Pack it once.")

@@ -1,9 +1,8 @@
 """A CSV file as a Table. Arrow parses it; the slow Python reader only explains faults."""
 
-import math
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,13 +16,15 @@ from mifs.base.arrays import Integers
 from mifs.base.errors import InputError
 from mifs.base.limits import enforce, enforce_shape, past
 from mifs.base.runtime import Runtime
-from mifs.base.scratch import BLOCK_BYTES
+from mifs.base.scratch import BLOCK_BYTES, scratch_file
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.number_spellings import PLAIN_GAPS
 from mifs.table.data_report import FileReport
 from mifs.table.notation import DecimalMark, ReadOptions
 from mifs.table.read.body import Unwrapped
-from mifs.table.read.layout import Layout, find_encoding, find_layout, not_text
+from mifs.table.read.encoding import decoding_faults, find_encoding
+from mifs.table.read.footer import Footer, find_footer
+from mifs.table.read.layout import Layout, find_layout
 from mifs.table.read.plain_numbers import as_integers, find_plain_columns
 from mifs.table.read.records import Record, check_widths, read_records
 from mifs.table.read.survey import Survey, survey_file
@@ -31,20 +32,47 @@ from mifs.table.table import Table
 
 _BLOCK_BYTES_PER_COLUMN = 4096  # A block holds a few hundred rows, however wide they are.
 _LONGEST_LINE = 64 << 20
+_CUT_AS_BYTES = ("utf-8", "cp1252")  # In others, half a character may look like a separator.
 
 
-def read_csv(file: Unwrapped, options: ReadOptions, runtime: Runtime) -> Table:
+def read_csv(
+    file: Unwrapped, options: ReadOptions, runtime: Runtime, separator: str | None = None
+) -> Table:
     """Plain numbers are parsed at once. All other cells stay text, as they were written."""
     survey = survey_file(file.path)
-    layout = find_layout(file.head, find_encoding(survey.unusual_text))
+    encoding = file.head.encoding or options.encoding or find_encoding(survey.unusual_text)
+    layout = find_layout(file.head, encoding, options, separator)
     enforce_shape(survey.lines - layout.lines_above_data, len(layout.names))
     enforce("max_cell_length", survey.long_line // (4 * len(layout.names)))  # 4 bytes a character
-    text = _TextFile(file.path, layout, survey, runtime)
-    check_widths(iter(layout.sample), len(layout.names), layout.separator)
+    check_widths(iter(layout.sample), len(layout.names), layout.written_separator)
+    report = layout.report().model_copy(update={"wrappers": file.wrappers})
+    if encoding in _CUT_AS_BYTES and not layout.alignment:
+        return _read_cells(_TextFile(file.path, layout, survey, runtime), options, report)
+    with scratch_file(_as_plain_text(file.path, layout)) as path:
+        text = _TextFile(path, replace(layout, encoding="utf-8"), survey_file(path), runtime)
+        return _read_cells(text, options, report)
+
+
+def _as_plain_text(path: Path, layout: Layout) -> Iterator[bytes]:
+    """UTF-8 with a separator, line for line."""
+    with decoding_faults(layout.encoding), path.open(encoding=layout.encoding, newline="") as file:
+        if layout.alignment:
+            pieces = layout.alignment.with_tabs(iter(partial(file.readline, _LONGEST_LINE), ""))
+        else:
+            pieces = iter(partial(file.read, BLOCK_BYTES), "")
+        yield from map(str.encode, pieces)
+
+
+def _read_cells(text: "_TextFile", options: ReadOptions, report: FileReport) -> Table:
+    layout, footer = text.layout, Footer()
+    if layout.starts_with_dates:
+        footer = find_footer(text.path, layout.encoding, layout.separator)
+    if footer.size:
+        text = replace(text, survey=text.survey.without_end(footer.size, footer.line_ends))
 
     # Any other separator may come with decimal commas, and so with points for thousands.
     decimal = options.decimal or layout.decimal or ("point" if layout.separator == "," else None)
-    plain = find_plain_columns(file.path, layout, decimal)
+    plain = find_plain_columns(text.path, layout, decimal)
     try:
         parsed = text.parse(plain.floats, decimal)
     except pa.ArrowInvalid:
@@ -53,27 +81,23 @@ def read_csv(file: Unwrapped, options: ReadOptions, runtime: Runtime) -> Table:
     columns = dict(zip(layout.names, parsed.table.columns, strict=True))
     columns |= {name: as_integers(columns[name]) for name in plain.maybe_codes}
     texts = [column for column in columns.values() if is_text(column)]
-    has_long_rows = survey.has_quotes and any(_has_line_ends(column) for column in texts)
+    has_long_rows = text.survey.has_quotes and any(_has_line_ends(column) for column in texts)
     if has_long_rows:
         text.check(strict=True)
     for column in texts:
         enforce("max_cell_length", pc.max(pc.utf8_length(column)).as_py() or 0)
-    report = FileReport(
-        format="csv",
-        wrappers=file.wrappers,
-        encoding=layout.encoding,
-        separator=layout.separator,
-        decimal=options.decimal or layout.decimal,
-        header_line=layout.header_line,
-        footer_lines=parsed.footer_lines,
-    )
+    shown = {
+        "decimal": options.decimal or layout.decimal,
+        "footer_lines": parsed.footer_lines + footer.filled_lines,
+    }
     return Table(
         columns,
         parsed.table.num_rows,
-        report,
+        report.model_copy(update=shown),
         lines=text.lines_of_records() if has_long_rows else text.lines_of_rows(parsed),
         options=options,
         parsed_decimal=decimal if pa.float64() in parsed.table.schema.types else None,
+        aliases=layout.aliases,
     )
 
 
@@ -102,10 +126,10 @@ class _TextFile:
             null_values=PLAIN_GAPS,
             decimal_point="," if decimal == "comma" else ".",
         )
-        # UTF-16 cannot be cut where a byte is a line end.
-        size = math.inf if self.layout.encoding == "utf-16" else self._block_bytes
         parts = self.runtime.map(
-            "Reading the table", partial(self._parse_part, converting), self.survey.parts(size)
+            "Reading the table",
+            partial(self._parse_part, converting),
+            self.survey.parts(self._block_bytes),
         )
         if any(part.footer_lines for part in parts[:-1]):
             self.check()
@@ -131,7 +155,7 @@ class _TextFile:
             newlines_in_values=self.survey.has_quotes,
             invalid_row_handler=odd_rows.judge,
         )
-        with _decoding_faults(), pa.OSFile(str(self.path)) as file:
+        with decoding_faults(layout.encoding), pa.OSFile(str(self.path)) as file:
             stream = file.get_stream(part.start, len(part))
             table = pyarrow.csv.read_csv(stream, reading, parsing, converting)
         if odd_rows.notes and odd_rows.rows_above_notes - reading.skip_rows < table.num_rows:
@@ -148,7 +172,7 @@ class _TextFile:
             raise InputError(f"The file cannot be read as CSV: {str(error)[:200]!r}.") from None
 
     def check(self, strict: bool = False) -> None:
-        check_widths(self._body(strict), len(self.layout.names), self.layout.separator)
+        check_widths(self._body(strict), len(self.layout.names), self.layout.written_separator)
 
     def lines_of_rows(self, parsed: _Parsed) -> range | Integers:
         """Each row's line, where no cell holds a line end. Most files need no second look."""
@@ -170,7 +194,9 @@ class _TextFile:
     def _lines(self) -> Iterator[str]:
         """Blank lines stand in for the title and the header, and keep the numbering."""
         layout = self.layout
-        with _decoding_faults(), self.path.open(encoding=layout.encoding, newline="") as file:
+        with decoding_faults(layout.encoding), pa.OSFile(str(self.path)) as whole:
+            stream = whole.get_stream(0, self.survey.size)
+            file = io.TextIOWrapper(stream, layout.encoding, newline="")
             for at, line in enumerate(iter(partial(file.readline, _LONGEST_LINE), "")):
                 yield "\n" if at < layout.lines_above_data else line
 
@@ -202,11 +228,3 @@ class _OddRows:
             return "error"
         self.passed_over.add(row.text)
         return "skip"
-
-
-@contextmanager
-def _decoding_faults() -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError:
-        raise not_text() from None

@@ -1,26 +1,25 @@
-"""How a text file lays out its table: encoding, separator, header and decimal mark."""
+"""How a text file lays out its table: separator, header and decimal mark."""
 
+import codecs
 import io
-import re
 from dataclasses import dataclass
-from itertools import chain, islice
-from statistics import median_low, mode
-
-from charset_normalizer import from_bytes
+from itertools import islice
 
 from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce
-from mifs.base.scratch import BLOCK_BYTES
-from mifs.base.spreadsheet_guard import GUARD
 from mifs.table.cells.number_spellings import is_value, prevailing_mark
-from mifs.table.notation import DecimalMark
+from mifs.table.data_report import FileReport
+from mifs.table.notation import DecimalMark, ReadOptions
+from mifs.table.read.aligned import Alignment, find_alignment
 from mifs.table.read.body import Head
-from mifs.table.read.names import name_columns
+from mifs.table.read.encoding import decoding_faults, not_text
+from mifs.table.read.footer import footer_start
+from mifs.table.read.header_names import name_by_header
+from mifs.table.read.header_rows import find_header, header_on
+from mifs.table.read.pattern import RowPattern
 from mifs.table.read.records import Record, read_records
 
 _SEPARATORS = ("\t", ";", "|", ",")  # A tie goes to the one that is least likely inside a cell.
-_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
-_GUARD = re.compile(GUARD)
 _SAMPLE_RECORDS = 200
 _SAMPLE_LENGTH = 50_000
 _FEWEST_RECORDS = 24
@@ -33,70 +32,90 @@ class Layout:
 
     encoding: str
     separator: str
+    alignment: Alignment | None
+    """For text with spaces between its cells, which must first be given tabs."""
     names: list[str]
-    header_line: int
+    aliases: dict[str, str]
+    header_line: int | None
     lines_above_data: int
+    starts_with_dates: bool
     sample: list[Record]
     """The first records below the header."""
     is_all_in_sample: bool
     decimal: DecimalMark | None
 
+    @property
+    def written_separator(self) -> str:
+        return " " if self.alignment else self.separator
 
-def find_encoding(sample: bytes) -> str:
-    """UTF-16, UTF-8 or Windows-1252, by its name in Python."""
-    if len(sample) >= BLOCK_BYTES:  # It may end inside a character.
-        sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2] or sample
-    # The first that decodes, and not its best: its measure of mess is made for prose.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    if not matches:
-        raise not_text()
-    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
-
-
-def not_text() -> InputError:
-    return InputError(
-        "The file is not text in UTF-8, UTF-16 or Windows-1252, nor Parquet. Save it as UTF-8 CSV."
-    )
+    def report(self) -> FileReport:
+        """As far as the first lines show it."""
+        return FileReport(
+            format="csv",
+            encoding=self.encoding,
+            separator=self.written_separator,
+            decimal=self.decimal,
+            header_line=self.header_line,
+            first_row_line=self.sample[0].line,
+        )
 
 
-def find_layout(head: Head, encoding: str) -> Layout:
+def find_layout(
+    head: Head, encoding: str, options: ReadOptions, separator: str | None = None
+) -> Layout:
     """Judged by the first lines alone."""
-    lines, is_all = _first_lines(head, encoding)
+    given = options.header_lines
+    with decoding_faults(encoding):
+        if options.encoding:  # One that was found is known to fit.
+            codecs.getincrementaldecoder(encoding)().decode(head.content)
+        lines, is_all = _first_lines(head, encoding, skipped=given.start - 1 if given else 0)
     if any("\0" in line for line in lines):
-        raise not_text()
-    if not any(map(str.strip, lines)):
+        raise not_text(encoding)
+    if not given and not any(map(str.strip, lines)):
         raise InputError("The table is empty. Send a CSV file with a header and rows.")
 
-    separator = max(_SEPARATORS, key=lambda separator: _evidence(lines, separator))
-    records = _filled_records(lines, separator)
+    alignment = None if separator else find_alignment(lines)
+    if alignment:
+        lines, separator = list(alignment.with_tabs(lines)), "\t"
+    separator = separator or max(_SEPARATORS, key=lambda separator: _evidence(lines, separator))
+    records = [record for record in read_records(lines, separator) if record.filled]
     enforce("max_columns", max((len(record.cells) for record in records[:1]), default=0))
     if not is_all and len(records) > 2:
         records.pop()  # It may be cut short.
-    if len(records) < 2:
-        enforce("max_cell_length", max((len(c) for r in records for c in r.cells), default=0))
-        raise InputError(
-            "The table has no rows below its header. If curl sent it, use --data-binary: "
-            "-d strips the line ends."
-        )
+    _require_rows(records, given)
 
-    header, body = _split_header(records)
-    names = _names(header, body)
+    pattern = RowPattern.of(records)
+    header = find_header(records, pattern) if given is None else header_on(given, records, pattern)
+    if pattern.dates == 0:
+        end = footer_start(lines, separator)
+        header = header._replace(body=[r for r in header.body if r.line <= end] or header.body)
+    names, aliases = name_by_header(header, pattern)
     if len(names) < 2:
         raise InputError(
-            f"The table has one column, {quote(names[0])}. Put commas, semicolons, tabs or pipes "
-            "between the cells."
+            f"The table has one column, {quote(names[0])}. Put commas, semicolons, tabs, pipes or "
+            "spaces between the cells."
         )
-    cells = (cell for record in body for cell in record.cells[1:] if "." in cell or "," in cell)
-    decimal = prevailing_mark(islice(cells, _SAMPLE_CELLS))
+    above = [record for record in records if record.line < header.body[0].line]
+    cells = (cell for row in header.body for cell in row.cells[1:] if "." in cell or "," in cell)
     return Layout(
-        encoding, separator, names, header[0].line, header[-1].last_line, body, is_all, decimal
+        encoding=encoding,
+        separator=separator,
+        alignment=alignment,
+        names=names,
+        aliases=aliases,
+        header_line=header.levels[0].line if header.levels else None,
+        lines_above_data=above[-1].last_line if header.levels else header.body[0].line - 1,
+        starts_with_dates=pattern.dates == 0,
+        sample=header.body,
+        is_all_in_sample=is_all,
+        decimal=prevailing_mark(islice(cells, _SAMPLE_CELLS)),
     )
 
 
-def _first_lines(head: Head, encoding: str) -> tuple[list[str], bool]:
-    """Enough lines to show the layout, and whether they are all that there are."""
+def _first_lines(head: Head, encoding: str, skipped: int) -> tuple[list[str], bool]:
+    """Enough lines to show the layout, and whether they are all. Skipped ones come out empty."""
     text = io.TextIOWrapper(io.BytesIO(head.content), encoding, errors="replace", newline="")
-    lines: list[str] = []
+    lines = ["\n" for _ in islice(text, skipped)]
     length = filled = 0
     for line in text:
         lines.append(line if lines else line.removeprefix("\ufeff"))
@@ -106,8 +125,18 @@ def _first_lines(head: Head, encoding: str) -> tuple[list[str], bool]:
     return lines, head.is_whole
 
 
-def _filled_records(lines: list[str], separator: str) -> list[Record]:
-    return [record for record in read_records(lines, separator) if record.filled]
+def _require_rows(records: list[Record], header: range | None) -> None:
+    if len(records) > 1:
+        return
+    enforce("max_cell_length", max((len(c) for r in records for c in r.cells), default=0))
+    if header:
+        raise InputError(
+            f"`header` names line {header[-1]}, but no rows lie below it. Lines count from 1."
+        )
+    raise InputError(
+        "The table has no rows below its header. If curl sent it, use --data-binary: "
+        "-d strips the line ends."
+    )
 
 
 def _evidence(lines: list[str], separator: str) -> tuple[int, int]:
@@ -119,58 +148,3 @@ def _evidence(lines: list[str], separator: str) -> tuple[int, int]:
     records = (record for start in starts for record in read_records([start], separator))
     split = [record.cells for record in records if len(record.cells) > 1]
     return sum(is_value(cell) for cells in split for cell in cells[:3] if cell), len(split)
-
-
-def _split_header(records: list[Record]) -> tuple[list[Record], list[Record]]:
-    """The header is the fullest record above the data. What stands above it is a title."""
-    width = mode(len(record.cells) for record in reversed(records))
-    filled = [len(record.filled) for record in records]
-    usual = median_low(filled)
-    first_data = next(
-        (i for i, record in enumerate(records) if filled[i] >= usual and record.has_values),
-        len(records),
-    )
-    in_words = [
-        i
-        for i, record in enumerate(records[:first_data])
-        if filled[i] > usual / 2 and not _mostly_values(record)
-    ]
-    # With none in words, the names are themselves numbers or dates.
-    at = max(in_words, key=lambda i: _fitness(records[i], width), default=first_data)
-    at = min(at, len(records) - 2)
-    end = at + (3 if _is_stacked_header(records[at : at + 4]) else 1)
-    return records[at:end], records[end:]
-
-
-def _fitness(record: Record, width: int) -> tuple[bool, bool, int]:
-    is_comment = record.cells[0].startswith("# ")
-    return not is_comment, len(record.cells) == width, len(record.filled)
-
-
-def _mostly_values(record: Record) -> bool:
-    cells = record.filled[:20]
-    return sum(map(is_value, cells)) > len(cells) / 2
-
-
-def _is_stacked_header(records: list[Record]) -> bool:
-    """pandas, and so yfinance, writes two rows of names, then the index's name on its own."""
-    if len(records) < 4 or len({len(record.cells) for record in records[:3]}) > 1:
-        return False
-    _, second, index, _ = records
-    only_first = index.filled == index.cells[:1]
-    return only_first and not index.has_values and not is_value(second.cells[0])
-
-
-def _names(header: list[Record], body: list[Record]) -> list[str]:
-    rows = [[_GUARD.sub(r"\1", cell) for cell in record.cells] for record in header]
-    if len(rows) == 3:
-        return name_columns([[rows[2][0], *name_columns([row[1:] for row in rows[:2]])]])
-    (names,) = rows
-    # The header, the rows or both may end with a separator.
-    width = mode(len(record.cells) for record in body)
-    surplus = chain(names[width:], *(record.cells[len(names) :] for record in body))
-    if not any(map(str.strip, surplus)):
-        names = (names + [""] * width)[:width]
-    elif [record.cells[0] for record in body[:3]] == ["1", "2", "3"] and width == len(names) + 1:
-        names = ["", *names]  # R gives its row numbers no cell in the header.
-    return name_columns([names])

@@ -11,11 +11,7 @@ _UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
 
 def name_columns(header_rows: Sequence[Sequence[str]]) -> list[str]:
     """Join the header rows that tell columns apart, name the nameless and number repeats."""
-    telling = [row for row in header_rows if len(set(filter(None, row))) > 1] or header_rows[:1]
-    written = [
-        "_".join(filter(None, map(str.strip, parts))) or f"Unnamed: {position}"
-        for position, parts in enumerate(zip(*telling, strict=True))
-    ]
+    written = [name or f"Unnamed: {at}" for at, name in enumerate(join_levels(header_rows))]
     enforce("max_columns", len(written))
     enforce("max_cell_length", max(map(len, written), default=0))
     taken = set(written)
@@ -32,6 +28,12 @@ def name_columns(header_rows: Sequence[Sequence[str]]) -> list[str]:
         taken.add(numbered)
         names.append(numbered)
     return names
+
+
+def join_levels(header_rows: Sequence[Sequence[str]]) -> list[str]:
+    """A row that says the same of every column is left out."""
+    telling = [row for row in header_rows if len(set(filter(None, row))) > 1] or header_rows[:1]
+    return ["_".join(filter(None, map(str.strip, parts))) for parts in zip(*telling, strict=True)]
 
 
 def is_unnamed(name: str) -> bool:

@@ -1,6 +1,11 @@
 """Parquet as a Table, and a Table as Parquet."""
 
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -9,36 +14,106 @@ from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce, enforce_shape
 from mifs.table.data_report import FileReport
 from mifs.table.notation import DecimalMark
-from mifs.table.read.arrow import refuse_nested
-from mifs.table.read.body import Unwrapped
+from mifs.table.read.arrow import read_arrow, refuse_nested
+from mifs.table.read.body import Unwrapped, read_head
 from mifs.table.read.frames import read_frame
 from mifs.table.table import Table
 
+_NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 _DECIMAL_KEY = b"mifs.decimal"  # Text that came from a CSV file still needs that file's mark.
 _MARKS: dict[bytes, DecimalMark] = {b"point": "point", b"comma": "comma"}
 
 
 def read_parquet(file: Unwrapped) -> Table:
     """It reads as the DataFrame that pandas makes of it."""
-    try:
+    with _faults("The Parquet file"):
         metadata = pyarrow.parquet.read_metadata(file.path)
-        enforce_shape(metadata.num_rows, metadata.num_columns)
-        groups = map(metadata.row_group, range(metadata.num_row_groups))
-        enforce("max_bytes", sum(group.total_byte_size for group in groups))
-        schema = metadata.schema.to_arrow_schema()
-        refuse_nested(schema)
-        # As dictionaries, long text that many rows repeat stays as small as it is in the file.
-        with pyarrow.parquet.ParquetFile(file.path, read_dictionary=schema.names) as parquet:
-            frame = parquet.read().to_pandas(split_blocks=True, self_destruct=True)
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(
-            f"The Parquet file is damaged: {quote(error, 200)}. Save it again."
-        ) from None
+        _enforce_limits([metadata])
+        frame = _read_file(file.path, metadata).to_pandas(split_blocks=True, self_destruct=True)
     decimal = _MARKS.get((metadata.metadata or {}).get(_DECIMAL_KEY, b""))
     report = FileReport(format="parquet", wrappers=file.wrappers, decimal=decimal)
     return replace(read_frame(frame), file=report)
+
+
+def read_parquet_folder(folder: Path) -> Table:
+    """All its files as one table. A subfolder such as symbol=AAPL adds that column."""
+    described = {}
+    for path in _files_in(folder):
+        name = quote(path.relative_to(folder))
+        if read_head(path, 8).format != "parquet":
+            raise InputError(f"The folder holds {name}, which is not Parquet. Name a single file.")
+        with _faults(f"The Parquet file {name}"):
+            described[path] = pyarrow.parquet.read_metadata(path)
+    keys = {path: _partition_keys(path.relative_to(folder)) for path in described}
+    _enforce_limits(list(described.values()), set().union(*keys.values()))
+    with _faults("A Parquet file in the folder"):
+        parts = [_with_keys(_read_file(path, described[path]), keys[path]) for path in described]
+    try:
+        whole = pa.concat_tables(parts, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(
+            f"The folder's files are not parts of one table: {quote(error, 200)}. Give each column "
+            "one type, or name a single file."
+        ) from None
+    with _faults("A Parquet file in the folder"):
+        return replace(read_arrow(whole), file=FileReport(format="parquet"))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """With part-2 before part-10. Writers keep their own records under names like _SUCCESS."""
+    if (folder / "_delta_log").exists():
+        raise InputError(
+            "The folder is a Delta table, whose files also hold deleted rows. Load it with a Delta "
+            "reader, and pass that frame."
+        )
+    files = [
+        path
+        for path in folder.rglob("*")
+        if path.is_file()
+        and not any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
+    ]
+    if not files:
+        raise InputError(f"The folder {quote(folder, 200)} holds no Parquet files. Name a file.")
+    return sorted(files, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+
+
+def _partition_keys(path: Path) -> dict[str, str | None]:
+    pairs = (unquote(part).partition("=") for part in path.parent.parts if "=" in part)
+    return {key: None if value == _NO_KEY else value for key, _, value in pairs}
+
+
+def _with_keys(part: pa.Table, keys: dict[str, str | None]) -> pa.Table:
+    """They stay text, so that 007 keeps its spelling."""
+    for key, value in keys.items():
+        if key not in part.column_names:
+            part = part.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(part)))
+    return part
+
+
+def _enforce_limits(files: list[pyarrow.parquet.FileMetaData], keys: Iterable[str] = ()) -> None:
+    names = set(keys).union(*(file.schema.names for file in files))
+    columns = max(len(names), *(file.num_columns for file in files))
+    enforce_shape(sum(file.num_rows for file in files), columns)
+    groups = (file.row_group(at) for file in files for at in range(file.num_row_groups))
+    enforce("max_bytes", sum(group.total_byte_size for group in groups))
+
+
+def _read_file(path: Path, metadata: pyarrow.parquet.FileMetaData) -> pa.Table:
+    schema = metadata.schema.to_arrow_schema()
+    refuse_nested(schema)
+    # As dictionaries, long text that many rows repeat stays as small as it is in the file.
+    with pyarrow.parquet.ParquetFile(path, read_dictionary=schema.names) as parquet:
+        return parquet.read()
+
+
+@contextmanager
+def _faults(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{subject} is damaged: {quote(error, 200)}. Save it again.") from None
 
 
 def to_parquet(table: Table) -> bytes:

@@ -45,7 +45,7 @@ def find_plain_columns(path: Path, layout: Layout, decimal: DecimalMark | None) 
             are_padded = are_padded or " " in joined or "+" in joined
         elif not all(map(_DOTTED_DATE.fullmatch, filled)):
             floats.append(name)
-    if whole and (are_padded or layout.encoding == "utf-16" or _has_codes(path, layout.separator)):
+    if whole and (are_padded or _has_codes(path, layout.separator)):
         return PlainColumns(floats, whole)
     return PlainColumns(floats + whole, [])
 

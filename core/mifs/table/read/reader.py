@@ -12,8 +12,10 @@ from mifs.table.notation import ReadOptions
 from mifs.table.read.arrow import ArrowFrame, not_a_table, read_arrow_frame
 from mifs.table.read.body import unwrap
 from mifs.table.read.delimited import read_csv
+from mifs.table.read.feather import read_feather
 from mifs.table.read.frames import read_frame
-from mifs.table.read.parquet import read_parquet
+from mifs.table.read.parquet import read_parquet, read_parquet_folder
+from mifs.table.read.workbook import read_workbook
 from mifs.table.table import Table
 
 Source = Table | pd.DataFrame | ArrowFrame | str | os.PathLike[str]
@@ -22,20 +24,41 @@ Source = Table | pd.DataFrame | ArrowFrame | str | os.PathLike[str]
 def read_table(source: Source, options: ReadOptions, runtime: Runtime) -> Table:
     """The table in a file or a DataFrame, whose memory it may share. A Table is not read again."""
     if isinstance(source, Table):
-        return _with_options(source, options)
-    if isinstance(source, pd.DataFrame):
-        return _with_options(read_frame(source), options)
-    if isinstance(source, ArrowFrame):
-        return _with_options(read_arrow_frame(source), options)
-    if not isinstance(source, str | os.PathLike):
+        _refuse_other_reading(source, options)
+        return _with_decimal(source, options)
+    if isinstance(source, str | os.PathLike):
+        return _read_path(Path(source).expanduser(), options, runtime)
+    if not isinstance(source, ArrowFrame):
         raise not_a_table(source)
-    with unwrap(Path(source).expanduser()) as file:
-        if file.head.is_parquet:
-            return _with_options(read_parquet(file), options)
-        return read_csv(file, options, runtime)
+    options.require_use("dataframe")
+    table = read_frame(source) if isinstance(source, pd.DataFrame) else read_arrow_frame(source)
+    return _with_decimal(table, options)
 
 
-def _with_options(table: Table, options: ReadOptions) -> Table:
+def _read_path(path: Path, options: ReadOptions, runtime: Runtime) -> Table:
+    if path.is_dir():
+        options.require_use("parquet")
+        return _with_decimal(read_parquet_folder(path), options)
+    with unwrap(path) as file:
+        options.require_use(file.head.format)
+        if file.head.format == "csv":
+            return read_csv(file, options, runtime)
+        if file.head.format == "workbook":
+            return read_workbook(file, options, runtime)
+        read = read_parquet if file.head.format == "parquet" else read_feather
+        return _with_decimal(read(file), options)
+
+
+def _refuse_other_reading(table: Table, options: ReadOptions) -> None:
+    options.require_use(table.file.format)
+    for name, given in options.of_the_file().items():
+        if given not in (getattr(table.options, name), getattr(table.file, name, None)):
+            raise InputError(
+                f"The table was already read, so `{name}` comes too late. Give it to mifs.read."
+            )
+
+
+def _with_decimal(table: Table, options: ReadOptions) -> Table:
     if options.decimal in (None, table.options.decimal):
         return table
     if table.parsed_decimal not in (None, options.decimal):
@@ -43,5 +66,9 @@ def _with_options(table: Table, options: ReadOptions) -> Table:
             f"The table's numbers were already read with a decimal {table.parsed_decimal}. Read "
             f"its file again with `decimal={options.decimal}`."
         )
-    shown = {"decimal": options.decimal} if table.file.format == "csv" else {}
-    return replace(table, options=options, file=table.file.model_copy(update=shown))
+    shown = {"decimal": options.decimal} if table.file.was_text else {}
+    return replace(
+        table,
+        options=replace(table.options, decimal=options.decimal),
+        file=table.file.model_copy(update=shown),
+    )

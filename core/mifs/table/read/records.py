@@ -27,6 +27,11 @@ class Record:
         return any(map(is_value, self.filled))
 
     @property
+    def is_mostly_values(self) -> bool:
+        cells = self.filled[:20]
+        return sum(map(is_value, cells)) > len(cells) / 2
+
+    @property
     def is_note(self) -> bool:
         """Whether a filled record is prose, such as a title or a credit, and no row cut short."""
         first, *others = self.filled
@@ -56,11 +61,11 @@ def read_records(lines: Iterable[str], separator: str, strict: bool = False) -> 
 
 def check_widths(body: Iterator[Record], width: int, separator: str) -> None:
     """Refuse the first record of another width, unless it is blank or in a footer of notes."""
-    for record in body:
+    for at, record in enumerate(body):
         if len(record.cells) == width or not record.filled:
             continue
         if not record.is_note:
-            raise _wrong_width(record, width, separator)
+            raise _wrong_width(record, width, separator, is_first=at == 0)
         after = next(
             (later for later in body if later.filled and not _is_footer(later, width)), None
         )
@@ -75,12 +80,19 @@ def _is_footer(record: Record, width: int) -> bool:
     return record.is_note and len(record.cells) != width
 
 
-def _wrong_width(record: Record, width: int, separator: str) -> InputError:
+def _wrong_width(record: Record, width: int, separator: str, is_first: bool = False) -> InputError:
     cells = "1 cell" if len(record.cells) == 1 else f"{len(record.cells)} cells"
     cause = f"Line {record.line} has {cells}, but the header has {width}."
+    if is_first:
+        cause += " If the wrong line was taken for the header, set `header`."
     if len(record.cells) > width and separator == ",":
         return InputError(
             f"{cause} If the comma is both the separator and the decimal or thousands mark, save "
             "the file with semicolons between the cells, or put such cells in quotes."
+        )
+    if separator == " ":
+        return InputError(
+            f"{cause} With spaces between the cells, write NaN in the empty ones, and quotes "
+            "around those that hold a space."
         )
     return InputError(f"{cause} Give each row one cell for each column, empty if need be.")

@@ -1,6 +1,6 @@
 """One quick pass over a text file, before any of it is parsed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +24,12 @@ class Survey:
     row_ends: list[int]
     """Some places at which the file can be cut between two rows."""
 
-    def parts(self, least_bytes: float) -> list[range]:
+    def without_end(self, size: int, line_ends: int) -> "Survey":
+        """As if the file's last lines were not there."""
+        lines = self.lines - line_ends
+        return replace(self, size=self.size - size, lines=lines, last_filled_line=lines)
+
+    def parts(self, least_bytes: int) -> list[range]:
         starts = [0]
         for end in self.row_ends:
             if end - starts[-1] >= least_bytes and self.size - end >= BLOCK_BYTES:
