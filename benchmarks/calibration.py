@@ -1,9 +1,10 @@
 """How often the test finds something, in markets where the truth is known.
 
-uv run --group benchmarks python -m benchmarks.calibration [--trials 2000] [--only WORD] [--filters]
+uv run --group benchmarks python -m benchmarks.calibration [--trials N] [--only PATTERN] [TEST ...]
 """
 
 import argparse
+import re
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -14,8 +15,7 @@ import mifs
 from benchmarks.measuring import print_table
 from benchmarks.scenarios import NOTHING_TO_FIND, ONE_REAL_FEATURE
 
-CLASSIC = {"permutation": "shuffle", "correction": "none"}
-FILTERS = ["pearson", "spearman", "chi_square", "class_distance"]
+ALPHA = 0.05
 
 
 def make_trial(name, number):
@@ -23,63 +23,70 @@ def make_trial(name, number):
     return scenario(np.random.default_rng([zlib.crc32(name.encode()), number]))
 
 
-def findings(name, tests, number):
-    """For each test: is any pick significant or, where there is a real feature, is that one?"""
-    trial = make_trial(name, number)
-    parameters = trial.parameters | {"seed": number, "threads": 1}
-    if name in NOTHING_TO_FIND:  # One false pick, or pair, settles it.
+def selected(trial, seed, is_null, **test):
+    """The significant picks, or None if the test does not apply to the trial."""
+    parameters = trial.parameters | test
+    if test and "predict" in parameters:
+        return None
+    if is_null:  # One false pick, or pair, settles it.
         forced = len(parameters.get("include", []))
         parameters["max_features"] = forced + (2 if parameters.get("pairs") else 1)
-    return [
-        any(
-            pick.significant and (name in NOTHING_TO_FIND or pick.feature == "x0")
-            for pick in result.picks
-        )
-        for result in (mifs.select(trial.table, **parameters, **test) for test in tests)
-    ]
+    result = mifs.select(trial.table, seed=seed, threads=1, **parameters)
+    return [pick.feature for pick in result.picks if pick.significant]
 
 
-def filter_findings(name, tests, number):
-    trial = make_trial(name, number)
-    parameters = trial.parameters | {"seed": number, "threads": 1}
-    return [
-        any(
-            f.p_value <= 0.05 and (name in NOTHING_TO_FIND or f.feature == "x0") for f in r.features
-        )
-        for r in (mifs.run("filter", trial.table, **parameters, **test) for test in tests)
-    ]
+def filtered(trial, seed, is_null, method):
+    if {"include", "pairs", "predict"} & set(trial.parameters):
+        return None
+    result = mifs.run(
+        "filter", trial.table, method=method, seed=seed, threads=1, **trial.parameters
+    )
+    return [feature.feature for feature in result.features if feature.p_value <= ALPHA]
 
 
-def suits_filters(name):
-    return not {"include", "pairs", "cross_section"} & set(make_trial(name, 0).parameters)
+TESTS = {
+    "default": selected,
+    "information": partial(selected, test="information", permutations=200),
+    "classic": partial(selected, permutation="shuffle", correction="none"),
+    "spearman": partial(filtered, method="spearman"),
+}
 
 
-def rates(name, trials, tests=({},), apply=map, find=findings):
-    return np.mean(list(apply(partial(find, name, tests), range(trials))), axis=0)
+def outcome(name, test, number):
+    """Whether anything is found or, where there are real features, the share of them that are."""
+    trial, is_null = make_trial(name, number), name in NOTHING_TO_FIND
+    found = TESTS[test](trial, number, is_null)
+    if found is None:
+        return np.nan
+    return bool(found) if is_null else np.isin(trial.real, found).mean()
+
+
+def rate(name, trials, test="default", apply=map):
+    """NaN if the test does not apply."""
+    if np.isnan(first := outcome(name, test, 0)):
+        return np.nan
+    return np.mean([first, *apply(partial(outcome, name, test), range(1, trials))])
 
 
 def main():
     parser = argparse.ArgumentParser()
+    parser.add_argument("tests", nargs="*", default=["default"], help=", ".join(TESTS))
     parser.add_argument("--trials", type=int, default=2000)
-    parser.add_argument("--only", default="")
-    parser.add_argument("--filters", action="store_true")
+    parser.add_argument("--only", default="", help="a regular expression for the rows' names")
     options = parser.parse_args()
     with ProcessPoolExecutor() as pool:
+        apply = partial(pool.map, chunksize=max(options.trials // 100, 1))
 
-        def rows(scenarios, tests, find=findings):
-            for name in (name for name in scenarios if options.only in name):
-                found = rates(name, options.trials, tests, partial(pool.map, chunksize=50), find)
-                yield [name, *(f"{rate:.1%}" for rate in found)]
+        def row(name):
+            rates = (rate(name, options.trials, test, apply) for test in options.tests)
+            return [name, *("-" if np.isnan(found) else f"{found:.1%}" for found in rates)]
 
-        if options.filters:
-            names = filter(suits_filters, NOTHING_TO_FIND | ONE_REAL_FEATURE)
-            tests = [{"method": method} for method in FILTERS]
-            print_table(["table", *FILTERS], rows(names, tests, filter_findings))
-            return
-        print_table(
-            ["nothing to find", "classic test", "MIFS"], rows(NOTHING_TO_FIND, [CLASSIC, {}])
-        )
-        print_table(["one real feature", "found"], rows(ONE_REAL_FEATURE, [{}]))
+        for title, rows in {
+            "nothing to find": NOTHING_TO_FIND,
+            "to find": ONE_REAL_FEATURE,
+        }.items():
+            names = (name for name in rows if re.search(options.only, name))
+            print_table([title, *options.tests], map(row, names))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 Unless a name says otherwise: 2,500 rows, 50 features, and unit variances.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -17,6 +18,8 @@ ROWS, FEATURES = 2500, 50
 class Trial:
     table: pd.DataFrame
     parameters: dict = field(default_factory=dict)
+    real: Sequence[str] = ("x0",)
+    """The features to find, where there are any."""
 
 
 def autoregressive(random, persistence, shape):
@@ -273,6 +276,154 @@ def normal_noise(random, rows):
     return random.standard_normal(rows)
 
 
+def shaped(random, level=np.zeros_like, scale=np.ones_like):
+    features = autoregressive(random, 0.9, (ROWS, FEATURES))
+    returns = level(features[:, 0]) + scale(features[:, 0]) * random.standard_normal(ROWS)
+    return Trial(as_table(returns, features))
+
+
+def eight_features(random):
+    features = autoregressive(random, 0.9, (ROWS, FEATURES))
+    returns = 0.11 * features[:, :8].sum(axis=1) + random.standard_normal(ROWS)
+    return Trial(as_table(returns, features), real=[f"x{j}" for j in range(8)])
+
+
+def slow_factor(random, effect=0.48):
+    """200 staggered symbols on 120 dates. Each feature earns a random return on each date."""
+    dates, symbols, count = 120, 200, 10
+    features = autoregressive(random, 0.98, (dates, symbols, count))
+    noise = (
+        8 * np.exp(0.3 * random.standard_normal(symbols)) * random.standard_normal((dates, symbols))
+    )
+    returns = 4 * random.standard_normal((dates, 1)) + noise + effect * features[:, :, 0]
+    returns += (0.5 * random.standard_normal((dates, 1, count)) * features).sum(axis=2)
+    present = lifetimes(random, "staggered", dates, symbols)
+    return Trial(as_table(returns, features, present), {"cross_section": True})
+
+
+def own_momentum(random):
+    """x is the sum of a symbol's last 12 returns over √12, and adds 0.05·x to its next."""
+    dates, symbols, window = 240, 100, 12
+    feedback = [1, *[-0.05 / np.sqrt(window)] * window]
+    returns = lfilter([1], feedback, random.standard_normal((window + dates, symbols)), axis=0)
+    features = autoregressive(random, 0.9, (dates, symbols, 10))
+    features[:, :, 0] = lfilter([0, *[window**-0.5] * window], [1], returns, axis=0)[window:]
+    return Trial(as_table(returns[window:], features), {"cross_section": True})
+
+
+def copies(random, target, persistence=0.9, symbols=1, likeness=0.8, picks=1, **parameters):
+    """Noisy copies of continuous picks. `target` takes the sum of the picks, and some noise."""
+    shape = (ROWS // symbols, symbols)
+    true = autoregressive(random, persistence, (*shape, picks))
+    blur = np.sqrt(1 - likeness**2) * autoregressive(random, persistence, (*shape, 20))
+    features = np.concatenate([true, likeness * true[:, :, np.arange(20) % picks] + blur], axis=2)
+    outcome = target(true.sum(axis=2), random.standard_normal(shape))
+    table = as_table(np.zeros(shape), features).assign(NAV=outcome.ravel())
+    kind = "label" if outcome.dtype == bool else "value"
+    included = [f"x{j}" for j in range(picks)]
+    return Trial(table, {"include": included, "target_kind": kind, **parameters})
+
+
+def in_mean(pick, noise):
+    return pick + noise
+
+
+def in_size(pick, noise):
+    return np.exp(0.5 * pick) * noise
+
+
+def fixed_traits(random, symbols, **parameters):
+    """Each symbol has its own mean and volatility, with fat tails, and traits unrelated to them."""
+    dates = 60 if symbols > 100 else 250
+    means = 0.2 * random.standard_t(3, symbols)
+    volatility = np.exp(0.4 * random.standard_t(5, symbols).clip(-5, 5))
+    noise = 0.5 * random.standard_normal((dates, 1)) + random.standard_normal((dates, symbols))
+    features = random.standard_normal((symbols, 5)) + 0.2 * autoregressive(
+        random, 0.9, (dates, symbols, 5)
+    )
+    return Trial(as_table(means + volatility * noise, features), parameters)
+
+
+def random_signs(random, rows):
+    """The sizes of real returns, with all their clusters. No past can tell their direction."""
+    start = random.integers(len(market_returns(False)) - rows)
+    return market_returns(False)[start : start + rows, 0] * random.choice([-1, 1], rows)
+
+
+def stocks_with_random_signs(random, **parameters):
+    """Momentum, levels and volatility of 20 real stocks. A date's sign is the same for all."""
+    start = random.integers(len(market_returns(True)) - 600)
+    returns = market_returns(True)[start : start + 600] * random.choice([-1, 1], (600, 1))
+    past = pd.DataFrame(returns).shift(1)
+    level = past.fillna(0).cumsum()
+    features = [level, *(level.diff(w) for w in (5, 21, 126)), past.rolling(21).std()]
+    return Trial(with_simple_returns(returns, np.stack(features, axis=2)), parameters)
+
+
+def with_simple_returns(returns, features):
+    """A running total, since the mean of exp(return) would grow with the volatility."""
+    return as_table(returns, features).assign(NAV=(returns.cumsum(axis=0) - returns).ravel())
+
+
+def only_size(random, noise, persistence=0.9):
+    """Five of the features scale the noise, around a steady gain."""
+    features = autoregressive(random, persistence, (ROWS, FEATURES))
+    returns = 0.05 + np.exp(0.25 * features[:, :5].sum(axis=1)) * noise(random, ROWS)
+    return Trial(
+        with_simple_returns(returns, features), {"predict": "direction", "target_kind": "pnl"}
+    )
+
+
+def skewed_noise(random, rows):
+    """Many small gains and a few large losses, as from selling options."""
+    return (np.exp(0.32) - np.exp(0.8 * random.standard_normal(rows))) / 1.3
+
+
+def drifting_mean(random, rows, size):
+    return size * autoregressive(random, 0.98, rows) + random.standard_normal(rows)
+
+
+def rare_events(random):
+    features = autoregressive(random, 0.9, (ROWS, FEATURES))
+    features[:, ::2] = features[:, ::2] > 2.3
+    return Trial(as_table(skewed_noise(random, ROWS), features))
+
+
+def rare_class(random):
+    table = series(random, 0.9).table.assign(NAV=random.random(ROWS) < 0.02)
+    return Trial(table, {"target_kind": "label"})
+
+
+def ready_made_returns(random, symbols=50, span=10):
+    """Overlapping forward returns in a column, with sector factors that features are exposed to."""
+    dates = 400
+    features = autoregressive(random, 0.98, (dates + span, symbols, 5))
+    returns = (0.3 * random.standard_normal((dates + span, 1, 5)) * features).sum(axis=2)
+    total = (returns + random.standard_normal(returns.shape)).cumsum(axis=0)
+    table = as_table(returns[:dates], features[:dates]).assign(
+        NAV=(total[span:] - total[:-span]).ravel()
+    )
+    return Trial(table, {"target_kind": "value", "cross_section": True})
+
+
+def factor_risk(random, **parameters):
+    """Fast features that expose 200 symbols to factors, which earn nothing on average."""
+    features = autoregressive(random, 0.5, (100, 200, 5))
+    returns = (0.2 * random.standard_normal((100, 1, 5)) * features).sum(axis=2)
+    return Trial(as_table(returns + random.standard_normal(returns.shape), features), parameters)
+
+
+def drifting_symbols(random, symbols=12):
+    """Each symbol's mean drifts on its own, too weakly to be seen in one."""
+    features = autoregressive(random, 0.98, (500, symbols, 20))
+    return Trial(as_table(drifting_mean(random, (500, symbols), 0.17), features))
+
+
+def changing_mean(random, rows):
+    """A strategy whose edge comes or goes once."""
+    return 0.15 * regimes(random, 1)[:, 0] + random.standard_normal(rows)
+
+
 FIVE = ["x1", "x2", "x3", "x4", "x5"]
 CLUSTERED = partial(series, noise=clustered_noise)
 NOTHING_TO_FIND = {
@@ -345,6 +496,60 @@ NOTHING_TO_FIND = {
     "S&P 500 returns, AR(0.98) features": real_returns,
     "the same, 20-row returns, AR(0.995)": partial(real_returns, horizon=20, persistence=0.995),
     "20 stocks' returns, AR(0.98) features": partial(real_returns, stocks=True),
+    "noisy copies of a continuous pick, in mean": partial(copies, target=in_mean),
+    "copies in mean, all independent": partial(copies, target=in_mean, persistence=0),
+    "copies in mean, correlated 0.98": partial(copies, target=in_mean, likeness=0.98),
+    "copies in mean, trending": partial(copies, target=in_mean, persistence=0.995),
+    "copies in mean, of three picks": partial(copies, target=in_mean, picks=3),
+    "copies in mean, 5 symbols": partial(copies, target=in_mean, symbols=5),
+    "copies in mean, along a curve": partial(copies, target=lambda x, noise: np.exp(x) + noise),
+    "copies in mean, with ties": partial(
+        copies, target=lambda x, noise: (x + noise).round().clip(0)
+    ),
+    "copies of a pick of classes": partial(copies, target=lambda x, noise: x + noise > 0),
+    "noisy copies of a continuous pick, in size": partial(copies, target=in_size),
+    "copies in size, of three picks": partial(copies, target=in_size, picks=3),
+    **{
+        f"fixed traits of {n} symbols": partial(fixed_traits, symbols=n) for n in (10, 40, 150, 500)
+    },
+    **{
+        f"`crossSection`, fixed traits of {n} symbols": partial(
+            fixed_traits, symbols=n, cross_section=True
+        )
+        for n in (10, 40, 150)
+    },
+    "`crossSection`, 200 symbols, factors that earn nothing": partial(slow_factor, effect=0),
+    "200 symbols, fast exposures to factors": factor_risk,
+    "`crossSection`, fast exposures to factors": partial(factor_risk, cross_section=True),
+    "`crossSection`, ready-made 10-row returns": ready_made_returns,
+    "`predict=direction`, indicators of real returns with random signs": partial(
+        indicators, noise=random_signs, predict="direction"
+    ),
+    "`predict=direction`, those indicators, 20-row returns": partial(
+        indicators, noise=random_signs, predict="direction", horizon=20
+    ),
+    "`predict=direction`, indicators of 20 stocks with random signs": partial(
+        stocks_with_random_signs, predict="direction", target_kind="pnl"
+    ),
+    "`predict=direction`, the random walk's own level": partial(own_level, predict="direction"),
+    "`predict=direction`, levels of 50 random walks": partial(own_indicators, predict="direction"),
+    "`predict=direction`, features of size": partial(only_size, noise=normal_noise),
+    "`predict=direction`, slow features of size": partial(
+        only_size, noise=normal_noise, persistence=0.99
+    ),
+    "`predict=direction`, features of size, skewed returns": partial(only_size, noise=skewed_noise),
+    "`predict=size`, a feature of direction": partial(
+        series, persistence=0.9, effect=0.3, predict="size"
+    ),
+    "a mean that drifts by 0.05": partial(series, noise=partial(drifting_mean, size=0.05)),
+    "a mean that drifts by 0.1": partial(series, noise=partial(drifting_mean, size=0.1)),
+    "a mean that drifts by 0.3": partial(series, noise=partial(drifting_mean, size=0.3)),
+    "12 symbols, each with a mean that drifts": drifting_symbols,
+    "3 symbols, each with a mean that drifts": partial(drifting_symbols, symbols=3),
+    "random-walk features, a mean that changes once": partial(random_walks, noise=changing_mean),
+    "rare events, skewed returns": rare_events,
+    "a class of 2% of the rows": rare_class,
+    "60 rows": partial(series, persistence=0.8, rows=60),
 }
 ONE_REAL_FEATURE = {
     "0.1·x, all independent": partial(series, persistence=0, effect=0.1),
@@ -360,4 +565,10 @@ ONE_REAL_FEATURE = {
     "12 symbols, timing beside a fixed difference": timing_beside_a_fixed_difference,
     "second step, correlated 0.8 with the first pick": second_pick,
     "+1.0 each January, 600 months, 19 AR(0.9) others": january,
+    "0.09·(x² − 1), all AR(0.9)": partial(shaped, level=lambda x: 0.09 * (x**2 - 1)),
+    "+0.6 where x > 1.645, all AR(0.9)": partial(shaped, level=lambda x: 0.6 * (x > 1.645)),
+    "noise scaled by exp(0.1·x), all AR(0.9)": partial(shaped, scale=lambda x: np.exp(0.1 * x)),
+    "`crossSection`, a slow factor of 200 symbols": slow_factor,
+    "`crossSection`, own momentum of 100 symbols": own_momentum,
+    "eight features of 0.11 each, all AR(0.9): the share found": eight_features,
 }

@@ -34,6 +34,7 @@ def test_scikit_learns_own_checks():
 def test_its_defaults_are_the_schemas():
     defaults = mifs.MIFS().get_params()
     del defaults["threads"]
+    defaults["predict"] = defaults.pop("predicts")
 
     assert SelectionParameters.parse(defaults).to_dict() == SelectionParameters().to_dict()
 

@@ -43,6 +43,8 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     target_kind : 'label' | 'value'
         Whether y holds classes or numbers. By default, text and whole numbers with at most 20
         values are classes.
+    predicts : 'any' | 'direction' | 'size'
+        The `predict` of `select`. scikit-learn would take that name for a method.
     threads
         The most cores to use. Default: all.
 
@@ -68,7 +70,9 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         horizon: int | None = None,
         include: list[str] | None = None,
         categorical: list[str] | None = None,
-        permutations: int = 200,
+        test: str | None = None,
+        predicts: str = "any",
+        permutations: int | None = None,
         permutation: str = "auto",
         correction: str = "max",
         alpha: float = 0.05,
@@ -89,6 +93,8 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.horizon = horizon
         self.include = include
         self.categorical = categorical
+        self.test = test
+        self.predicts = predicts
         self.permutations = permutations
         self.permutation = permutation
         self.correction = correction
@@ -128,7 +134,9 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         roles |= {} if is_dated else {"time_column": ""}
         roles |= {} if table.index.nlevels > 1 else {"symbol_column": ""}
 
-        self.result_ = select(table, **(self.get_params() | roles))
+        parameters = self.get_params() | roles
+        parameters["predict"] = parameters.pop("predicts")
+        self.result_ = select(table, **parameters)
         self.support_: Flags = np.isin(names, [pick.feature for pick in self.result_.picks])
         return self
 

@@ -6,6 +6,7 @@ The defaults, limits and descriptions are in the parameter classes. A test holds
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 
+from mifs.inference.parameters import Predict, TestName
 from mifs.models.classic.parameters import FilterMethod, Learner, WrapperMethod
 from mifs.models.clustering.parameters import Dependence, Distance, Linkage
 from mifs.models.clustering.result import Cluster
@@ -43,11 +44,14 @@ class PermutationKeywords(TargetKeywords, total=False):
     target_bins: int
     bin_edges: Literal["frequency", "width"]
     permutation: Literal["auto", "segments", "within", "shuffle"]
+    test: TestName | None
+    cross_section: bool
 
 
 class SelectionKeywords(PermutationKeywords, total=False):
     include: Names
-    permutations: int
+    predict: Predict
+    permutations: int | None
     correction: Literal["max", "none"]
     alpha: float
     min_cramers_v: float
@@ -56,7 +60,6 @@ class SelectionKeywords(PermutationKeywords, total=False):
     holdout: float | None
     pairs: bool
     prune: bool
-    cross_section: bool
 
 
 class FilterKeywords(PermutationKeywords, total=False):

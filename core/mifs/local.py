@@ -156,8 +156,9 @@ def select(
     """Select the features that predict the target, in order, and test each step.
 
     Each step takes the feature that adds most to the mutual information between the selected
-    features and the target. The search stops when a permutation test finds no further feature
-    significant. The result's `picks` are the selected features. Bad input raises `InputError`.
+    features and the target. The search stops when no further feature is significant, in
+    direction, size or information. The result's `picks` are the selected features. Bad input
+    raises `InputError`.
 
     Examples
     --------

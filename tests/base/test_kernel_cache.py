@@ -91,7 +91,7 @@ def test_a_change_reaches_the_real_kernels_of_other_files_and_no_others(tmp_path
     shutil.copytree(ROOT / "core" / "mifs", copy, ignore=shutil.ignore_patterns("__pycache__"))
     script = """
 from mifs.base import indexing
-from mifs.inference import moves
+from mifs.inference.moves import mover as moves
 from mifs.information import counting
 
 for module in (indexing, moves, counting):
@@ -99,7 +99,7 @@ for module in (indexing, moves, counting):
     print(*(k._cache._cache_file._index_name for k in kernels if k.__module__ == module.__name__))
 """
     before = run(script, tmp_path).splitlines()
-    edit(copy / "inference" / "randomness.py", "_SEGMENTS = 4", "_SEGMENTS = 5")
+    edit(copy / "inference" / "moves" / "randomness.py", "_SEGMENTS = 4", "_SEGMENTS = 5")
     edit(copy / "information" / "lanes.py", "builder.xor(a, b)", "builder.or_(a, b)")
 
     after = run(script, tmp_path).splitlines()

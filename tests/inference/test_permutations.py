@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import chisquare
 
 from mifs.base.runtime import Runtime
-from mifs.inference.moves import Mover
+from mifs.inference.moves.mover import Mover
+from mifs.inference.moves.permutations import Permutations
+from mifs.inference.moves.randomness import run_keys
 from mifs.inference.p_values import corrected_p_values
-from mifs.inference.permutations import Permutations
-from mifs.inference.randomness import run_keys
 from mifs.information.counting import Cells
 from mifs.information.packing import pack_features
 from mifs.table.prepare.timeline import Timeline
@@ -133,6 +133,6 @@ def test_a_second_move_is_for_more_resemblance_than_chance_gives(share_copied, c
     codes = random.integers(2, size=(20, rows), dtype=np.uint8)
     codes[0] = np.where(random.random(rows) < share_copied, joint % 2, codes[0])
     mover = Mover("segments", timeline_of(np.ones((rows, 1))), codes[1], codes[1] * 1.0)
-    runs = Permutations(mover, 200, 0, Runtime())
+    runs = Permutations(mover, (200,), 0, Runtime())
 
     assert len(list(runs.moves(pack_features(codes), np.arange(20), joint))) == count

@@ -26,7 +26,7 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
 
     def rank(name: str) -> pa.ChunkedArray | None:
         values = samples.feature(name)
-        standing = _standing(values, dates)
+        standing = standing_by_date(values, dates)
         if not np.nan_to_num(standing).any():
             return None
         if name in samples.categories:
@@ -42,10 +42,11 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
     if samples.has_classes:
         return samples
     words = f"the standing within its date, from -50 to 50, of {samples.target_in_words}"
-    return replace(samples, target=_standing(samples.target, dates), target_in_words=words)
+    return replace(samples, target=standing_by_date(samples.target, dates), target_in_words=words)
 
 
-def _standing(values: Floats, dates: Integers) -> Floats:
+def standing_by_date(values: Floats, dates: Integers) -> Floats:
+    """From -50 for the lowest value of a date to 50 for the highest."""
     ranks = ranks_of(values, within=dates)
     with np.errstate(invalid="ignore"):
         standing: Floats = 100 * (ranks - 0.5) / np.bincount(dates, ~np.isnan(values))[dates] - 50

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mifs.base.arrays import Floats, Integers
-from mifs.base.compiling import kernel
+from mifs.base.compiling import kernel, summing_kernel
 from mifs.base.runtime import Runtime
 
 _ONE_GROUP = np.zeros(0, np.int64)
@@ -12,10 +12,21 @@ _ONE_GROUP = np.zeros(0, np.int64)
 def ranks_of(values: Floats, within: Integers = _ONE_GROUP) -> Floats:
     """Among all rows, or among those that have the same number in `within`."""
     keys = np.fmin(values, np.inf)  # As infinities, gaps leave numpy its vector sort.
-    order = np.argsort(keys)
-    if (gaps := np.isnan(values)).any():
-        order = order[~gaps[order]]
-    return _ranks(keys, order, within)
+    return _ranks(keys, _without_gaps(np.argsort(keys), values), within)
+
+
+class RankedTarget:
+    """A target without gaps, sorted once to be correlated with many features."""
+
+    def __init__(self, values: Floats) -> None:
+        self._ranks, self._order = ranks_of(values), np.argsort(values)
+
+    def correlation(self, ranks: Floats) -> float:
+        """Spearman's, on the rows that the feature has. NaN if either is constant there."""
+        order = _without_gaps(self._order, ranks)
+        is_whole = len(order) == len(ranks)
+        theirs = self._ranks if is_whole else _ranks(self._ranks, order, _ONE_GROUP)
+        return _correlation(ranks, theirs, (len(order) + 1) / 2)
 
 
 def ranked(features: Floats, runtime: Runtime) -> Floats:
@@ -27,6 +38,23 @@ def ranked(features: Floats, runtime: Runtime) -> Floats:
 
     runtime.map_columns("Ranking", rank, *features.shape)
     return ranks
+
+
+def _without_gaps(order: Integers, values: Floats) -> Integers:
+    gaps = np.isnan(values)
+    return order[~gaps[order]] if gaps.any() else order
+
+
+@summing_kernel
+def _correlation(first: Floats, second: Floats, mean: float) -> float:
+    products = first_squares = second_squares = 0.0
+    for row in range(len(first)):
+        is_gap = np.isnan(first[row])
+        a, b = 0.0 if is_gap else first[row] - mean, 0.0 if is_gap else second[row] - mean
+        products += a * b
+        first_squares += a * a
+        second_squares += b * b
+    return float(products / np.sqrt(first_squares * second_squares))
 
 
 @kernel

@@ -33,3 +33,8 @@ def corrected_p_values(gains: Floats, is_panel: bool) -> Floats:
     """The maximum over the candidates pays for having searched them all."""
     scores = standardise(gains, is_panel)
     return share_at_least(scores.max(axis=1), scores[0])
+
+
+def as_t_values(z_values: Floats, terms: int) -> Floats:
+    """A sum of so many terms, over the root of their squares, is under √terms. A t-value is not."""
+    return np.asarray(z_values / np.sqrt(1 - z_values**2 / (terms + 1)))

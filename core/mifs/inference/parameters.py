@@ -1,11 +1,20 @@
 """The parameters of the tests."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import model_validator
 
 from mifs.base.parameters import AnyCase
 from mifs.information.parameters import GroupingParameters
 
 Scheme = Literal["segments", "within", "shuffle"]
+TestName = Literal["combined", "information"]
+Predict = Literal["any", "direction", "size"]
+Aspect = Literal["direction", "size", "information"]
+Shape = Literal["rising", "falling", "u", "inverted_u", "high_tail", "low_tail"]
+
+USUAL_RUNS = 200
+MOST_RUNS = 100_000
 
 
 class PermutationParameters(GroupingParameters):
@@ -13,7 +22,24 @@ class PermutationParameters(GroupingParameters):
 
     permutation: Annotated[Literal["auto", "segments", "within", "shuffle"], AnyCase] = "auto"
     """How rows move in a permutation run."""
+    test: Annotated[TestName | None, AnyCase] = None
+    """combined (default) tests direction, size and information; information, the last alone."""
+    cross_section: bool = False
+    """In a panel, compare the symbols of each date with each other."""
+
+    @property
+    def chosen_test(self) -> TestName:
+        """`test`, or its default."""
+        return self.test or "combined"
 
     def cautions(self, has_dates: bool) -> list[str]:
         is_guessed = self.permutation == "segments" and not has_dates
         return self._order_caution(is_guessed, "`permutation=within`")
+
+    @model_validator(mode="after")
+    def _ranks_have_no_width(self) -> Self:
+        if self.cross_section and self.bin_edges == "width":
+            raise ValueError(
+                "`cross_section` groups by rank, so `bin_edges=width` does not apply. Drop one."
+            )
+        return self

@@ -19,17 +19,21 @@ _LEAST_SHIFT = 0.1
 _SHIFT_OVER_CHANCE = 4
 
 
-def standing_if_trending(values: Floats, timeline: Timeline, groups: int) -> Floats | None:
+def standing_if_trending(
+    values: Floats, timeline: Timeline, groups: int, ranks: Floats | None = None
+) -> Floats | None:
     """Each row's standing in the last fifth of the dates, from 0 to 1.
 
     None for a feature that does not trend, or has no more values than `groups` to put them in.
+    `ranks` are those of the values, if they are at hand.
     """
     if not is_trending(values, timeline):
         return None
-    ranks = np.fmax(ranks_of(values), 0).astype(np.int64) - 1
-    if np.count_nonzero(np.bincount(ranks + 1)[1:]) <= groups:
+    places = np.fmax(ranks_of(values) if ranks is None else ranks, 0).astype(np.int64)
+    if np.count_nonzero(np.bincount(places)[1:]) <= groups:
         return None
-    return _recent_standing(ranks, timeline.date_starts, max(timeline.date_count // _PERIODS, 2))
+    window = max(timeline.date_count // _PERIODS, 2)
+    return _recent_standing(places - 1, timeline.date_starts, window)
 
 
 def is_trending(values: Floats, timeline: Timeline) -> bool:

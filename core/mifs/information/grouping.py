@@ -47,6 +47,9 @@ class Grouping:
         return ordered[cuts]
 
 
+HALVES = Grouping("frequency", 2)
+
+
 @kernel
 def assign_groups(values: Floats, edges: Floats) -> Codes:
     codes = np.zeros(len(values), np.uint8)

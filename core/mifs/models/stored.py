@@ -30,6 +30,16 @@ ADDED: list[Added] = [
     Added(MODELS, "Parameters.encoding", None),
     Added(MODELS, "Data.File.Sheet", None),
     Added(MODELS, "Data.File.FirstRowLine", None),
+    Added(["mifs", "filter"], "Parameters.test", "information"),
+    Added(["filter"], "Parameters.crossSection", False),
+    Added(["mifs"], "Parameters.predict", "any"),
+    Added(["mifs"], "Tests", []),
+    Added(["mifs"], "Candidates.RankCorrelation", None),
+    Added(["mifs"], "Features.LikelyLeak", False),
+    *(
+        Added(["mifs"], f"Features.{key}", None)
+        for key in ("FoundBy", "Shape", "Sign", "HoldoutEffect", "Runs")
+    ),
 ]
 
 

@@ -7,7 +7,7 @@ from sklearn.feature_selection import f_classif, mutual_info_classif, mutual_inf
 from sklearn.metrics import mutual_info_score
 
 import mifs
-from benchmarks.scenarios import clustered_noise
+from benchmarks.scenarios import clustered_noise, own_momentum
 from mifs.models.registry import MODELS
 from tests.support.data import EXAMPLE, blocks, example, names, panel, series
 
@@ -97,19 +97,20 @@ def test_mutual_information_has_the_p_values_of_the_first_step_of_mifs(table, pa
     assert by_name(mifs.run("filter", table, **parameters), "p_value") == expected
 
 
+@pytest.mark.parametrize("test", ["combined", "information"])
 @pytest.mark.parametrize("method", METHODS)
-def test_each_can_be_tested(method):
+def test_each_can_be_tested(method, test):
     table = panel(symbols=3, dates=400).assign(
         sparse=lambda t: t.other[:3], flag=lambda t: t.other > 0
     )
 
-    result = mifs.run("filter", table, method=method, permutations=19, target_kind="nav", threads=2)
+    result = mifs.run("filter", table, method=method, test=test, permutations=19, threads=2)
 
     p_values = by_name(result, "p_value")
     assert p_values.pop("signal") == 0.05 < min(p_values.values())
     assert result == mifs.run("filter", table, threads=1, **result.parameters.to_dict())
-    is_tested = mifs.run("filter", table, method=method).features[0].p_value is not None
-    assert is_tested == (method not in ("kendall", "mutual_information_knn"))
+    is_tested = mifs.run("filter", table, method=method, test=test).features[0].p_value is not None
+    assert is_tested == (test == "combined" or method not in ("kendall", "mutual_information_knn"))
 
 
 @pytest.mark.parametrize("method", ["pearson", "spearman"])
@@ -199,3 +200,25 @@ def test_the_public_quantities():
     for wrong in ([], 3, x[:2]):
         with pytest.raises(mifs.InputError):
             mifs.mutual_information(wrong, y)
+
+
+@pytest.mark.parametrize("method", ["spearman", "mutual_information"])
+def test_momentum_is_found_in_a_cross_section(method):
+    trial = own_momentum(np.random.default_rng(0))
+
+    p_values = by_name(
+        mifs.run("filter", trial.table, method=method, **trial.parameters), "p_value"
+    )
+
+    assert p_values.pop("x0") == 1 / 201 < 0.05 < min(p_values.values())
+
+
+def test_a_correlation_is_not_passed_for_telling_of_size():
+    x, noise = np.random.default_rng(0).standard_normal((2, 2000))
+    table = series(np.exp(0.5 * x) * noise, x=x)
+
+    p_values = [
+        mifs.run("filter", table, method=m).features[0].p_value for m in ("pearson", "chi_square")
+    ]
+
+    assert p_values[0] > 0.05 > p_values[1]

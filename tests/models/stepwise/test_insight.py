@@ -82,9 +82,10 @@ def test_knowing_the_flat_days_is_no_direction(random):
 
 
 @pytest.mark.parametrize("parameters", [{}, {"permutations": 0, "max_features": 2}])
-def test_substitutes(parameters):
+def test_substitutes(random, parameters):
     result = mifs.select(
-        example().assign(negated=lambda t: -2 * t.spread + t.noise_1), **parameters
+        example().assign(negated=lambda t: -2 * t.spread + random.standard_normal(len(t))),
+        **parameters,
     )
 
     assert [set(p.substitutes) | {p.feature} for p in result.features] == [
@@ -201,7 +202,7 @@ def test_cross_section_sees_past_what_all_symbols_share(random):
         ({"holdout": 0.3, "target": "spread", "target_kind": "value"}, "Set horizon"),
         ({"prune": True, "alpha": 1, "max_features": 2}, "rest on the test"),
         ({"pairs": True, "min_cramers_v": 5}, "would screen out"),
-        ({"pairs": True, "alpha": 0.005}, "under 2/201"),
+        ({"pairs": True, "alpha": 0.005, "permutations": 200}, "under 2/201"),
     ],
 )
 def test_requests_that_cannot_be_met(parameters, message):

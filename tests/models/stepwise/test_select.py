@@ -257,7 +257,7 @@ def test_the_progress_callback_sees_each_stage_and_can_stop_the_run():
         ({}, {"feature_grouping": "x"}, "feature_grouping is 'x', but should be 'bins' or 'tails'"),
         ({}, {"feature_bins_or_tails": 0.1}, 'set feature_grouping="tails"'),
         ({}, {"feature_grouping": "tails", "feature_bins_or_tails": 10}, "at most 0.5"),
-        ({}, {"alpha": 0.001}, "Raise alpha or permutations"),
+        ({}, {"alpha": 0.001, "permutations": 200}, "Raise alpha or permutations"),
         ({}, {"alpha": float("nan")}, "alpha is 'nan'"),
         ({}, {"alpha": 1}, "Set max_features"),
         ({}, {"permutations": 0}, "Set max_features"),

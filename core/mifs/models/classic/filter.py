@@ -5,17 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from mifs.base.arrays import Codes, Floats
 from mifs.base.ordering import best_first
 from mifs.base.runtime import Runtime
 from mifs.fitting.algebra import without_library_threads
+from mifs.fitting.cross_section import within_dates
 from mifs.fitting.matrix import with_usable_target
-from mifs.inference.moves import Mover
+from mifs.inference.choice import Testing
+from mifs.inference.moves.mover import Mover
+from mifs.inference.moves.permutations import Permutations
+from mifs.inference.moves.scheme_choice import choose_scheme, has_time_order
 from mifs.inference.p_values import corrected_p_values
-from mifs.inference.permutations import Permutations
-from mifs.inference.scheme_choice import choose_scheme, has_time_order
-from mifs.information.grouping import assign_groups
+from mifs.inference.parameters import Scheme
+from mifs.inference.significance import Question
+from mifs.information.features import group_features
+from mifs.information.grouping import HALVES, assign_groups
 from mifs.information.target_groups import target_edges, target_groups, without_zeros_for_sign
-from mifs.models.classic.measures import measure_groups, measure_numbers
+from mifs.models.classic.measures import Measured, measure_groups, measure_numbers
 from mifs.models.classic.parameters import FilterParameters
 from mifs.models.classic.result import FilteredFeature, FilterResult
 from mifs.table.prepare.samples import Samples
@@ -25,23 +31,20 @@ _SPARSE = 0.1
 
 @without_library_threads
 def run(samples: Samples, parameters: FilterParameters, runtime: Runtime) -> FilterResult:
+    if parameters.cross_section:
+        samples = within_dates(samples, runtime)
     if parameters.groups_target:
         samples = without_zeros_for_sign(samples, parameters)
         groups = assign_groups(samples.target, target_edges(samples, parameters))
     else:
         samples = with_usable_target(samples)
         groups = target_groups(samples, parameters.target_bins)  # The moves need some.
-    scheme = choose_scheme(samples, groups, parameters, parameters.runs)
-    mind_trends = bool(parameters.runs) and has_time_order(samples, scheme)
+    scheme = choose_scheme(samples, groups, parameters, is_tested=parameters.runs > 0)
     measure = measure_groups if parameters.groups_features else measure_numbers
-    measured, samples = measure(samples, groups, parameters, mind_trends, runtime)
+    measured, samples = measure(samples, groups, parameters, runtime)
 
     names = list(samples.columns)
-    p_values = np.full(len(names), np.nan)
-    if parameters.runs:
-        mover = Mover(scheme, samples.timeline, groups, samples.target)
-        runs = Permutations(mover, parameters.runs, parameters.seed, runtime)
-        p_values = corrected_p_values(runs.values_of(measured.statistic), runs.is_panel)
+    p_values = _p_values(measured, samples, groups, scheme, parameters, runtime)
     rows = np.array([np.count_nonzero(~np.isnan(samples.feature(name))) for name in names])
     # On a few rows a score is large by luck. Counted groups take in the gaps, and are not.
     is_sparse = (rows < _SPARSE * len(groups)) & (not parameters.groups_features)
@@ -61,9 +64,42 @@ def run(samples: Samples, parameters: FilterParameters, runtime: Runtime) -> Fil
         candidates=len(names),
         data=samples.report(),
         parameters=parameters.resolved(
-            samples.roles, permutation=scheme, permutations=parameters.runs
+            samples.roles,
+            test=parameters.chosen_test,
+            permutation=scheme,
+            permutations=parameters.runs,
         ),
     )
+
+
+def _p_values(
+    measured: Measured,
+    samples: Samples,
+    groups: Codes,
+    scheme: Scheme,
+    parameters: FilterParameters,
+    runtime: Runtime,
+) -> Floats:
+    """From the first step of the mifs model's test, or else by permuting the score itself."""
+    rounds, count = (parameters.runs,), len(samples.columns)
+    if parameters.runs and parameters.chosen_test == "combined":
+        features = measured.features or group_features(samples, groups, HALVES, runtime)[0]
+        testing = Testing.of(samples, features, scheme, parameters, runtime)
+        if parameters.correlates:
+            of_ranks = parameters.method != "pearson" or parameters.cross_section
+            test = testing.make_correlation_test(rounds, of_ranks)
+        else:
+            test = testing.make_test(rounds, "any")
+        evidence = test.evidence(Question(np.arange(count), [], 0, "Testing"))
+        if evidence.runs:  # A target with too long a memory leaves no signs to flip.
+            return evidence.p_values
+    if not parameters.runs or (parameters.is_slow and parameters.chosen_test == "combined"):
+        return np.full(count, np.nan)
+    runs = Permutations(
+        Mover(scheme, samples.timeline, groups, samples.target), rounds, parameters.seed, runtime
+    )
+    (by_run,) = runs.values_of(measured.statistic(has_time_order(samples, scheme)))
+    return corrected_p_values(by_run, runs.is_panel)
 
 
 def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:
@@ -71,4 +107,4 @@ def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:
     rows = np.arange(24.0)
     series = pd.DataFrame({"Time": rows, "NAV": 2 + np.sin(rows), "slow": rows})
     for method in ("chi_square", "spearman"):
-        yield series, {"method": method, "permutations": 1}
+        yield series, {"method": method, "permutations": 1, "test": "information"}

@@ -8,16 +8,16 @@ import numpy as np
 from scipy import stats
 from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 
-from mifs.base.arrays import Codes, Floats, Integers
+from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.errors import InputError, quote
 from mifs.base.runtime import Runtime, batches
 from mifs.fitting.algebra import products
 from mifs.fitting.matrix import as_matrix, centred, target_numbers
 from mifs.fitting.ranks import ranked, ranks_of
-from mifs.inference.permutations import Statistic
-from mifs.inference.tested_groups import FeaturesAsTested
+from mifs.inference.moves.permutations import Statistic
+from mifs.inference.tested_features import FeaturesAsTested
 from mifs.inference.trending import standing_if_trending
-from mifs.information.features import group_features
+from mifs.information.features import GroupedFeatures, group_features
 from mifs.information.grouping import Grouping
 from mifs.information.packing import PackedFeatures
 from mifs.models.classic.parameters import FilterParameters
@@ -32,28 +32,34 @@ _ROUNDING = 1e-12
 
 
 class Measured(NamedTuple):
+    """By feature."""
+
     in_words: str
     scores: Floats
-    statistic: Statistic
+    statistic: Callable[[bool], Statistic]
+    """Makes what is computed in each permutation run, minding trends or not."""
     correlations: Floats | None = None
+    features: GroupedFeatures | None = None
 
 
 def measure_groups(
-    samples: Samples, groups: Codes, given: FilterParameters, mind_trends: bool, runtime: Runtime
+    samples: Samples, groups: Codes, given: FilterParameters, runtime: Runtime
 ) -> tuple[Measured, Samples]:
-    grouping = Grouping.of_features(given)
-    features, samples = group_features(samples, groups, grouping, runtime)
-    tested = FeaturesAsTested.of(features, samples, mind_trends, runtime)
+    """The scores that are counted on groups, and the samples whose features have one."""
+    features, samples = group_features(samples, groups, Grouping.of_features(given), runtime)
     score, words = {
         "mutual_information": (_information, "mutual information in nats, counted on groups"),
         "chi_square": (PackedFeatures.chi_squares, "χ² of the table of groups"),
     }[given.method]
 
-    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
-        targets = list(groups[target_rows])
-        return np.array(runtime.map("Testing", partial(score, tested.packed), targets))
+    def statistic(mind_trends: bool) -> Statistic:
+        tested = FeaturesAsTested.of(
+            features, samples, runtime, mind_trends=mind_trends, with_scores=False
+        )
+        of_run = partial(score, tested.packed)
+        return lambda rows, runtime: np.array(runtime.map("Testing", of_run, list(groups[rows])))
 
-    return Measured(words, score(features.packed, groups), statistic), samples
+    return Measured(words, score(features.packed, groups), statistic, features=features), samples
 
 
 def _information(features: PackedFeatures, target: Codes) -> Floats:
@@ -61,25 +67,29 @@ def _information(features: PackedFeatures, target: Codes) -> Floats:
 
 
 def measure_numbers(
-    samples: Samples, groups: Codes, given: FilterParameters, mind_trends: bool, runtime: Runtime
+    samples: Samples, groups: Codes, given: FilterParameters, runtime: Runtime
 ) -> tuple[Measured, Samples]:
+    """The same for the scores that take the values as they are."""
     matrix, samples = as_matrix(samples, takes_categories=False, runtime=runtime)
     values = matrix.values
 
-    def as_tested() -> Floats:
-        return _without_trends(values, samples, runtime) if mind_trends else values
+    def tested_by(make: Callable[[Floats], Statistic]) -> Callable[[bool], Statistic]:
+        return lambda mind_trends: make(
+            _without_trends(values, samples, runtime) if mind_trends else values
+        )
 
     if given.method == "class_distance":
-        scores = _class_distances(values, groups)(np.arange(len(groups))[None], runtime)[0]
+        distances = partial(_class_distances, groups=groups)
+        scores = distances(values)(as_rows(np.arange(len(groups)))[None], runtime)[0]
         words = "the variance between the target's groups over that within them"
-        return Measured(words, scores, _class_distances(as_tested(), groups)), samples
+        return Measured(words, scores, tested_by(distances)), samples
 
     target = target_numbers(samples)
     if given.method == "mutual_information_knn":
         knn = partial(_neighbors_information, samples.has_classes, given.neighbors, given.seed)
         words = "mutual information in nats, estimated from nearest neighbours"
         scores = _on_common_rows(knn, values, target, runtime)
-        return Measured(words, scores, _run_by_run(knn, as_tested(), target)), samples
+        return Measured(words, scores, tested_by(lambda x: _run_by_run(knn, x, target))), samples
 
     if samples.has_classes and target.max() > 1:
         raise InputError(
@@ -89,14 +99,16 @@ def measure_numbers(
         )
     correlate = {"pearson": _pearson, "spearman": _spearman, "kendall": _kendall}[given.method]
     correlations = _on_common_rows(correlate, values, target, runtime)
-    if given.method == "kendall":
-        statistic = _run_by_run(lambda x, y: _kendall(x, y) ** 2, as_tested(), target)
-    elif given.method == "spearman":
-        statistic = _studentised(ranked(as_tested(), runtime), ranks_of(target))
-    else:
-        statistic = _studentised(as_tested(), target)
+
+    def statistic(tested: Floats) -> Statistic:
+        if given.method == "kendall":
+            return _run_by_run(lambda x, y: _kendall(x, y) ** 2, tested, target)
+        if given.method == "spearman":
+            return _studentised(ranked(tested, runtime), ranks_of(target))
+        return _studentised(tested, target)
+
     words = f"the square of {given.method.title()}'s correlation{samples.about_signs}"
-    return Measured(words, correlations**2, statistic, correlations), samples
+    return Measured(words, correlations**2, tested_by(statistic), correlations), samples
 
 
 def _without_trends(values: Floats, samples: Samples, runtime: Runtime) -> Floats:
@@ -149,7 +161,7 @@ def _neighbors_information(
 
 
 def _run_by_run(score: Score, values: Floats, target: Floats) -> Statistic:
-    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+    def statistic(target_rows: Rows, runtime: Runtime) -> Floats:
         runs = batches(len(target_rows), 1)
         return np.array(
             [
@@ -170,7 +182,7 @@ def _studentised(values: Floats, target: Floats) -> Statistic:
     squares = deviations**2
     if_independent = squares.sum(axis=1, keepdims=True) * target.var() + np.finfo(float).tiny
 
-    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+    def statistic(target_rows: Rows, runtime: Runtime) -> Floats:
         targets = target[target_rows]
         sums = products(deviations, targets, "Testing", runtime)
         spreads = products(squares, targets**2, "Testing", runtime)
@@ -187,7 +199,7 @@ def _class_distances(values: Floats, groups: Codes) -> Statistic:
     # With a row or so in each group there is no spread within them, whatever the feature.
     can_tell = is_present.sum(axis=1, keepdims=True) >= max(FEWEST_ROWS, int(groups.max()) + 2)
 
-    def statistic(target_rows: Integers, runtime: Runtime) -> Floats:
+    def statistic(target_rows: Rows, runtime: Runtime) -> Floats:
         targets, between = groups[target_rows], np.zeros((len(values), len(target_rows)))
         for group in range(int(groups.max()) + 1):
             members = (targets == group).astype(np.float64)

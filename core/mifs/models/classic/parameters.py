@@ -10,7 +10,7 @@ from mifs.base.errors import LimitError
 from mifs.base.limits import enforce, limits
 from mifs.base.parameters import AnyCase
 from mifs.fitting.parameters import FoldParameters
-from mifs.inference.parameters import PermutationParameters
+from mifs.inference.parameters import USUAL_RUNS, PermutationParameters
 from mifs.table.bounds import MOST_GROUPS
 from mifs.table.roles import Roles
 
@@ -45,14 +45,26 @@ class FilterParameters(PermutationParameters):
     max_features: int | None = Field(None, ge=1)
     """Keep this many features. Default: all."""
     permutations: int | None = Field(None, ge=0, le=100_000)
-    """The number of permutation runs. Default: 200, but 0 for kendall and the kNN estimate."""
+    """The number of runs. Default: 200, but 0 for kendall and knn with `test=information`."""
     neighbors: int = Field(3, ge=1, le=100)
     """The k of mutual_information_knn."""
 
     @property
     def runs(self) -> int:
-        is_slow = self.method in ("kendall", "mutual_information_knn")
-        return (0 if is_slow else 200) if self.permutations is None else self.permutations
+        """`permutations`, or its default."""
+        if self.permutations is not None:
+            return self.permutations
+        return 0 if self.is_slow and self.chosen_test == "information" else USUAL_RUNS
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the score takes too long to be computed again in each run."""
+        return self.method in ("kendall", "mutual_information_knn")
+
+    @property
+    def correlates(self) -> bool:
+        """Whether the score sees only a rise or a fall."""
+        return self.method in ("pearson", "spearman", "kendall")
 
     @property
     def groups_features(self) -> bool:
@@ -75,6 +87,14 @@ class FilterParameters(PermutationParameters):
             bin_edges=self.groups_target,
             neighbors=self.method == "mutual_information_knn",
         )
+
+    @model_validator(mode="after")
+    def _dates_are_compared_by_the_combined_test(self) -> Self:
+        if self.cross_section and self.test == "information":
+            raise ValueError(
+                "In a filter, `cross_section` needs `test=combined`. Leave `test` out."
+            )
+        return self
 
 
 class WrapperParameters(FoldParameters):

@@ -70,8 +70,11 @@ class FilterResult(Ranking):
 
     def _findings(self) -> list[str]:
         passed = sum(feature.is_significant for feature in self.features)
+        is_tested = any(feature.p_value for feature in self.features) or not self.parameters.runs
         can_pass = 1 / (self.parameters.runs + 1) <= _ALPHA
         tested = f"{passed} of these {len(self.features):,} have a p-value of {_ALPHA} or less."
+        if not is_tested:
+            tested = "The target's memory is too long for this test. Try `method=spearman`."
         return [
             *super()._findings(),
             tested

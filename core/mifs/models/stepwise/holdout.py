@@ -1,5 +1,6 @@
 """Select on the earlier rows, and see how the picks do on the later ones."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,13 @@ import numpy as np
 from mifs.base.arrays import Codes, Flags, Floats
 from mifs.base.errors import InputError
 from mifs.base.indexing import places_within
+from mifs.fitting.ranks import ranks_of
+from mifs.fitting.regression import orthonormal, residual, tamed
+from mifs.inference.flips.flip_test import CURVE_OF
+from mifs.inference.flips.sizes import sizes_of
+from mifs.inference.flips.sums import LINE, curves_of
+from mifs.inference.normal_scores import scores_of_ranks
+from mifs.inference.significance import Aspects
 from mifs.information.entropy import gains_by_row
 from mifs.information.features import GroupedFeatures
 from mifs.information.grouping import assign_groups
@@ -15,6 +23,7 @@ from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.prepare.samples import Samples
 
 _UNSEEN = 255
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,38 @@ class Holdout:
         )
         gains: Floats = by_row[:, self.is_later[known]].sum(axis=1) / self.is_later.sum()
         return gains
+
+    def effects(self, names: list[str], aspects: Sequence[Aspects | None]) -> Floats:
+        """Each pick's correlation in the later rows, as a share of that in the earlier ones.
+
+        It is that of the pick's own curve with what it predicts, given the picks before it. Two
+        bins show nothing of a U, so the gain alone would fail such a pick.
+        """
+        earlier, later = (
+            self._correlations(names, aspects, rows) for rows in (self.is_earlier, self.is_later)
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return later / earlier
+
+    def _correlations(
+        self, names: list[str], aspects: Sequence[Aspects | None], rows: Flags
+    ) -> Floats:
+        levels, found = tamed(self.all_samples.target[rows]), np.full(len(names), np.nan)
+        known = [np.ones(len(levels))]
+        for step, (name, told) in enumerate(zip(names, aspects, strict=False)):
+            scores = scores_of_ranks(ranks_of(self.all_samples.feature(name)[rows]))
+            curves = curves_of(
+                scores[:, None].copy(), np.arange(len(levels)), np.zeros(1, np.int64)
+            )
+            curve = curves[:, CURVE_OF[told.shape] if told and told.shape else LINE].astype(
+                np.float64
+            )
+            if told and told.shape:
+                target = sizes_of(levels) if told.is_size_ahead else levels
+                x, y = residual(np.array([curve, target]), orthonormal(np.array(known)))
+                found[step] = x @ y / max(np.sqrt((x @ x) * (y @ y)), _ROUNDING)
+            known.append(curve)
+        return found
 
     def _groups(self, values: Floats, edges: Floats, are_categories: bool) -> Codes:
         codes = assign_groups(values, edges)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from mifs.base.arrays import Flags, Floats
+from mifs.base.arrays import Flags
 from mifs.base.ordering import highest
 from mifs.inference.significance import Question, SignificanceTest
 from mifs.models.stepwise.parameters import SelectionParameters
-from mifs.models.stepwise.steps import Pick
+from mifs.models.stepwise.steps import Pick, Step
 
 
 def best_pair(
-    gains: Floats,
+    step: Step,
     taken: list[int],
     eligible: Flags,
     test: SignificanceTest,
@@ -19,13 +19,12 @@ def best_pair(
     """The pair with the highest gain among those that pass, its stronger half first."""
     features = np.flatnonzero(eligible)
     pairs = features[np.column_stack(np.triu_indices(len(features), 1))]
-    question = Question(pairs, taken, len(taken), f"Testing pairs at step {len(taken) + 1}")
-    alpha = parameters.alpha / parameters.searches
-    evidence = test.pair_evidence(question, alpha) if len(pairs) else None
-    if evidence is None:
+    stage, alpha = f"Testing pairs at step {len(taken) + 1}", parameters.alpha / parameters.searches
+    question = Question(pairs, taken, len(taken), stage, alpha)
+    evidence = test.pair_evidence(question) if len(pairs) else None
+    if evidence is None or evidence.p_values.min() > alpha:
         return None
-    merits = -evidence.p_values if evidence.run_gains is None else evidence.run_gains[0]
-    best = highest(merits, evidence.p_values <= alpha)
+    best, gains = highest(evidence.merits(), evidence.p_values <= alpha), step.gains_as_tested
     finding = evidence.about(best)
     finding = finding._replace(p_value=finding.p_value * parameters.searches)
     stronger, weaker = sorted(pairs[best].tolist(), key=lambda half: -gains[half].round(12))

@@ -10,16 +10,15 @@ def prune(search: Search, test: SignificanceTest, alpha: float) -> Search:
     """Test each pick given all the others that are still kept, earliest first.
 
     To fail that test is not enough, since it has less power than the one that the pick passed. The
-    pick must also have lost over half of what it gained beyond chance.
+    pick must also have lost over half of its strength in the part of the test that found it.
     """
     kept, pruned = list(search.picks), []
 
     def is_redundant(pick: Pick) -> bool:
         others = [other.feature for other in kept if other is not pick]
-        question = Question(np.array([pick.feature]), others, len(kept), "Pruning")
-        now, then = test.evidence(question).about(0), pick.finding
-        has_held = now.gain - now.chance_gain >= (then.gain - then.chance_gain) / 2
-        return bool(now.p_value > alpha and not has_held)
+        question = Question(np.array([pick.feature]), others, len(kept), "Pruning", alpha)
+        now = test.evidence(question).about(0)
+        return bool(now.p_value > alpha and not pick.finding.holds_in(now))
 
     for pick in search.picks[:-1]:
         if not pick.is_forced and is_redundant(pick):

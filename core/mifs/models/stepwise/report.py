@@ -40,7 +40,7 @@ def _headline(result: SelectionResult) -> str:
     predict = "predicts" if len(picks) == 1 else "predict"
     if not all(pick.significant for pick in picks):
         claim = "taken, not all by a test"
-    elif result.holdout and sum(pick.holdout_gain or 0 for pick in picks) <= 0:
+    elif result.holdout and all(pick.failed_holdout for pick in picks):
         claim = "passed the test, but failed the holdout"
     elif all(pick.predicts == "size" for pick in picks):
         claim = f"{predict} the size of the target, but not its direction"
@@ -58,10 +58,16 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
         {
             "Feature": pick.feature,
             "Tells of": _PREDICTS.get(pick.predicts, pick.predicts),
+            "Shape": pick.shape_in_words or "-",
+            "Found by": pick.found_by or "-",
             "p-value": pick.p_value,
             "Gain": pick.gain,
             "By chance": pick.chance_gain,
-            **({"In the holdout": pick.holdout_gain} if result.holdout else {}),
+            **(
+                {"In the holdout": pick.holdout_gain, "Effect kept": pick.holdout_effect}
+                if result.holdout
+                else {}
+            ),
             "Explained so far, %": 100 * pick.entropy_share,
             "Cramér's V": pick.cramers_v,
         }
@@ -75,13 +81,14 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
     )
     yield Section(
         "Information against chance",
-        "Any feature gains a little by luck. Only what lies beyond the grey bar is real.",
+        "Any feature gains a little by luck, as the grey bar shows. Gains are counted on groups, "
+        "which miss much of a smooth effect, so a pick found by direction or size may gain little.",
         [Chart("Cumulative information", partial(charts.information, picks[:30]), height)],
     )
     yield Section(
         "Each pick against its permutation runs",
         "The runs show what the feature gains once it is out of step with the target. A corrected "
-        "p-value also pays for the search, so it is higher than the picture suggests.",
+        "p-value also pays for the search, and draws on direction and size, which are not shown.",
         [Chart(p.feature, partial(charts.against_runs, p)) for p in charted if p.run_gains],
     )
     yield Section(
@@ -110,7 +117,8 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
     )
     yield Section(
         "Stability by period",
-        "A pick that lasts gains in every period. Below zero, its pattern did not hold there.",
+        "A pick that lasts gains in every period. Below zero, the pattern of its groups did not "
+        "hold there.",
         [Chart(p.feature, partial(charts.by_period, p, result.periods)) for p in charted],
     )
     if result.holdout:
@@ -129,6 +137,7 @@ def _not_taken(result: SelectionResult) -> Section:
             "Feature": candidate.feature,
             "Why not": _WHY_NOT.get(candidate.outcome)
             or repeats.get(candidate.feature, candidate.outcome),
+            "Rank correlation": candidate.rank_correlation,
             "Information alone": candidate.mutual_information,
             "p-value": candidate.p_value,
             "Cramér's V": candidate.cramers_v,

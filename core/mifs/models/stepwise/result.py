@@ -7,6 +7,7 @@ from pydantic import Field
 
 from mifs.base.documents import Document, NullableFloat
 from mifs.base.errors import listing, quote
+from mifs.inference.parameters import Aspect, Shape
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.table.data_report import DataReport
@@ -26,6 +27,8 @@ Outcome = Literal[
     "below_min_cramers_v",
     "not_reached",
 ]
+
+NO_DIRECTION = "it needs 12 stretches of dates, each longer than the target's memory"
 
 
 class Group(Document):
@@ -56,7 +59,7 @@ class SelectedFeature(Document):
     cramers_v: float
     """This feature alone against the target, from 0 to 100."""
     p_value: NullableFloat = Field(alias="MCpValue")
-    """The p-value of the gain. Null without a test."""
+    """Of what it adds to the earlier features. Null without a test."""
     gain: float
     """What this feature adds to the score."""
     chance_gain: NullableFloat
@@ -71,6 +74,18 @@ class SelectedFeature(Document):
     """What it adds to the mean log-likelihood of the holdout. Negative means that it did harm."""
     paired_with: str | None
     """The feature with which it passed as a pair."""
+    found_by: Aspect | None
+    """The part of the test in which it stands out most. Null where it was not tested."""
+    shape: Shape | None
+    """How what it predicts goes with it. Null for text, and where no curve describes that."""
+    sign: int | None
+    """1 if what it predicts is higher at its high end, at both ends or in that tail; else -1."""
+    likely_leak: bool
+    """Whether it all but restates the target."""
+    holdout_effect: NullableFloat
+    """The share of its shape's effect that is left in the holdout. Negative if it was reversed."""
+    runs: int | None
+    """The number of runs behind the p-value."""
     substitutes: list[str]
     """The candidates that it made redundant."""
     period_gains: list[float]
@@ -79,6 +94,19 @@ class SelectedFeature(Document):
     """Its gain as tested, and then in the first 200 permutation runs. Empty for a pair."""
     direction: Direction | None
     groups: list[Group]
+
+    @property
+    def failed_holdout(self) -> bool:
+        """Whether its groups were of no use in the holdout, and it lost half of its effect."""
+        return (self.holdout_gain or 0) <= 0 and (self.holdout_effect or 0) < 0.5
+
+    @property
+    def shape_in_words(self) -> str | None:
+        """The shape, with its sign where that does not go without saying."""
+        words = {"u": "U", "inverted_u": "inverted U"}.get(self.shape or "", self.shape)
+        if words and words.endswith("_tail"):
+            return f"{'up' if self.sign == 1 else 'down'} in {words.replace('_', ' ')}"
+        return words
 
 
 class Period(Document):
@@ -111,6 +139,8 @@ class Candidate(Document):
     outcome: Outcome
     trending: bool
     """Whether it was tested on edges from the recent past."""
+    rank_correlation: NullableFloat
+    """Spearman's, with the target. Null where either has no order, and with `test=information`."""
 
 
 class SelectionResult(Result):
@@ -136,6 +166,8 @@ class SelectionResult(Result):
     """The stretches of time in which each pick's gain is shown."""
     holdout: Period | None
     """The later rows on which the picks were checked, if any."""
+    tests: list[Aspect]
+    """The parts of the test that applied in the first tested step."""
     data: DataReport
     """How the table was read."""
     parameters: SelectionParameters
@@ -149,15 +181,23 @@ class SelectionResult(Result):
         return [] if self.features[0].feature == self.stop.feature else self.features
 
     def rows(self, brief: bool = False) -> Sequence[dict[str, Any]]:
-        unused = {"substitutes", "period_gains", "run_gains", "direction", "groups"}
-        unused |= {"chance_gain", "entropy_share", "gain"} if brief else set()
-        unused |= set() if self.holdout else {"holdout_gain"}
+        unused = {"substitutes", "period_gains", "run_gains", "direction", "groups", "runs"}
+        unused |= set() if self.holdout else {"holdout_gain", "holdout_effect"}
         unused |= set() if self.parameters.pairs else {"paired_with"}
-        return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
+        if not brief:
+            return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
+        unused |= {"chance_gain", "entropy_share", "gain", "sign", "likely_leak"}
+        return [
+            pick.model_dump(mode="json", exclude=unused) | {"Shape": pick.shape_in_words}
+            for pick in self.features
+        ]
 
     def _findings(self) -> list[str]:
         picks = self.picks
         warnings = {
+            "These all but restate the target, and are likely leaks of the future": [
+                p for p in picks if p.likely_leak
+            ],
             "These work only with their partner in a pair": [p for p in picks if p.paired_with],
             "These tell the size of a move, and not its direction": [
                 p for p in picks if p.predicts == "size"
@@ -166,7 +206,7 @@ class SelectionResult(Result):
                 p for p in picks if p.predicts == "mostly_size"
             ],
             "These failed the holdout, where they were of no use or did harm": [
-                p for p in picks if self.holdout and (p.holdout_gain or 0) <= 0
+                p for p in picks if self.holdout and p.failed_holdout
             ],
         }
         return [
@@ -181,10 +221,19 @@ class SelectionResult(Result):
                 if p.substitutes
             ),
             self._why_it_stopped(),
+            *self._why_direction_was_left_out(),
         ]
+
+    def _why_direction_was_left_out(self) -> list[str]:
+        is_wanted = self.parameters.chosen_test == "combined" and self.parameters.predict == "any"
+        if not is_wanted or not self.tests or "direction" in self.tests:
+            return []
+        return [f"Direction was not tested on its own, since {NO_DIRECTION}."]
 
     def _why_it_stopped(self) -> str:
         best = f"The top gain left is that of {quote(self.stop.feature)}"
+        if self.parameters.predict == "direction":
+            best = f"The strongest left is {quote(self.stop.feature)}"
         match self.stop.reason:
             case "not_significant":
                 other = "No other" if self.picks else "No"

@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
+from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
+from mifs.fitting.algebra import without_library_threads
 from mifs.fitting.cross_section import within_dates
-from mifs.inference.information_test import InformationTest
-from mifs.inference.moves import Mover
-from mifs.inference.parameters import Scheme
-from mifs.inference.permutations import Permutations
-from mifs.inference.scheme_choice import choose_scheme, has_time_order
+from mifs.inference.choice import Testing
+from mifs.inference.moves.scheme_choice import choose_scheme
+from mifs.inference.rounds import Rounds, rounds_for
 from mifs.inference.significance import SignificanceTest
-from mifs.inference.tested_groups import FeaturesAsTested
 from mifs.information.features import group_features
 from mifs.information.grouping import Grouping, assign_groups
 from mifs.information.target_groups import target_edges, without_zeros_for_sign
@@ -22,12 +21,13 @@ from mifs.models.stepwise.holdout import Holdout
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.profiles import describe_target
 from mifs.models.stepwise.pruning import prune
-from mifs.models.stepwise.result import SelectionResult
+from mifs.models.stepwise.result import NO_DIRECTION, SelectionResult
 from mifs.models.stepwise.search import forward_search
 from mifs.models.stepwise.summary import Summary
 from mifs.table.prepare.samples import Samples
 
 
+@without_library_threads
 def run(
     samples: Samples,
     parameters: SelectionParameters,
@@ -44,52 +44,56 @@ def run(
 
     edges = target_edges(samples, parameters)
     target, grouping = assign_groups(samples.target, edges), Grouping.of_features(parameters)
-    scheme = choose_scheme(samples, target, parameters, parameters.permutations)
+    scheme = choose_scheme(samples, target, parameters, parameters.is_tested)
     features, samples = group_features(samples, target, grouping, runtime)
-    tested = FeaturesAsTested.of(features, samples, has_time_order(samples, scheme), runtime)
-    test = make_test(samples) if make_test else _test(samples, tested, scheme, parameters, runtime)
+    testing = Testing.of(samples, features, scheme, parameters, runtime)
+    rounds = _rounds(samples, parameters)
+    test = make_test(samples) if make_test else testing.make_test(rounds, parameters.predict)
 
     forced = [features.names.index(name) for name in samples.roles.required]
     search = forward_search(features, forced, test, parameters)
+    tests = [aspect for step in search.steps[:1] for aspect in step.evidence.strengths]
+    if parameters.predict != "any" and search.steps and not tests and not forced:
+        raise InputError(
+            f"{parameters.predict.title()} cannot be tested, since {NO_DIRECTION}. Send more "
+            "dates, or leave `predict` out."
+        )
     if parameters.prune:
         search = prune(search, test, parameters.alpha)
 
     summary = Summary(search, features, samples, parameters)
-    aspects = aspects_of(search.picks, test, runtime) if parameters.permutations else []
-    holdout_gains = holdout.gains(summary.listed, features, edges) if holdout else None
+    is_described = parameters.is_tested and (not samples.has_classes or "direction" in tests)
+    aspects = aspects_of(search.picks, test, runtime) if is_described else []
     return SelectionResult(
-        features=summary.features(aspects, holdout_gains),
+        features=summary.features(aspects, holdout, edges),
         stop=summary.stop(),
-        candidates=summary.all_candidates(tested.trending),
+        candidates=summary.all_candidates(testing.features),
         target_groups=describe_target(samples, target),
         periods=summary.periods(),
         holdout=holdout.period() if holdout else None,
+        tests=tests,
         data=samples.report(),
         parameters=parameters.resolved(
-            samples.roles, permutation=scheme, feature_bins_or_tails=grouping.size
+            samples.roles,
+            test=parameters.chosen_test,
+            permutations=parameters.fixed_runs,
+            permutation=scheme,
+            feature_bins_or_tails=grouping.size,
         ),
     )
 
 
-def _test(
-    samples: Samples,
-    tested: FeaturesAsTested,
-    scheme: Scheme,
-    parameters: SelectionParameters,
-    runtime: Runtime,
-) -> SignificanceTest:
-    is_ranked = parameters.cross_section and not samples.has_classes
-    mover = Mover(scheme, samples.timeline, tested.scored.target, samples.target, is_ranked)
-    permutations = Permutations(mover, parameters.permutations, parameters.seed, runtime)
-    if samples.has_classes:
-        return InformationTest(tested, permutations, None)
-    is_by_sign = parameters.target_grouping == "sign"
-    return InformationTest(tested, permutations, "zero" if is_by_sign else "median")
+def _rounds(samples: Samples, parameters: SelectionParameters) -> Rounds:
+    if parameters.fixed_runs is not None:
+        return (parameters.fixed_runs,)
+    features = len(samples.columns)
+    searched = features * (features + 1) // 2 if parameters.pairs else features
+    return rounds_for(parameters.alpha / parameters.searches, len(samples.target), searched)
 
 
 def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:
     """Tiny tables, with parameters, that between them reach every kernel."""
-    rows = np.arange(24.0)
+    rows = np.arange(48.0)
     series = pd.DataFrame({"Time": rows, "NAV": 2 + np.sin(rows), "slow": rows})
     wide = series.join(pd.DataFrame(np.sin(np.outer(rows, np.arange(1, 140)))))
     ragged_panel = series.assign(Time=(rows + 1) // 3, Symbol=rows % 3)
@@ -97,5 +101,6 @@ def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:
     two_steps: dict[str, object] = {"alpha": 1, "max_features": 2}
     yield wide, two_steps
     yield ragged_panel, two_steps
+    yield series, two_steps | {"holdout": 0.3}
     yield ragged_panel, two_steps | {"cross_section": True}
     yield series, two_steps | {"permutation": "within", "feature_grouping": "tails"}

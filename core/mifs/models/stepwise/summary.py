@@ -6,13 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from mifs.base.arrays import Flags, Floats
-from mifs.base.indexing import flags_at
+from mifs.base.arrays import Floats
 from mifs.base.ordering import best_first
 from mifs.inference.significance import Aspects
+from mifs.inference.tested_features import FeaturesAsTested
 from mifs.information.entropy import entropy_of, gains_by_row
 from mifs.information.features import GroupedFeatures
 from mifs.models.stepwise.direction import verdict
+from mifs.models.stepwise.holdout import Holdout
+from mifs.models.stepwise.leaks import is_likely_leak
+from mifs.models.stepwise.outcomes import Fates
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.profiles import describe_groups
 from mifs.models.stepwise.result import (
@@ -38,17 +41,22 @@ class Summary:
         return [pick.feature for pick in self._listed_picks]
 
     def features(
-        self, aspects: list[Aspects | None], holdout_gains: Floats | None
+        self, aspects: list[Aspects | None], holdout: Holdout | None, target_edges: Floats
     ) -> list[SelectedFeature]:
         candidates, everywhere = self.candidates, np.ones(len(self.candidates.target), np.bool_)
         by_row = gains_by_row(candidates.codes[self.listed], self.candidates.target, everywhere)
         starts = self._period_starts
         by_period = np.add.reduceat(by_row, starts[:-1], axis=1) / np.diff(starts)
+        if holdout:
+            later_gains = holdout.gains(self.listed, candidates, target_edges)
+            effects = holdout.effects([candidates.names[j] for j in self.listed], aspects)
         features, score, most = [], 0.0, entropy_of(self.candidates.target)
         for step, pick in enumerate(self._listed_picks):
             name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
             score += gain
             finding, told = pick.finding, aspects[step] if aspects else None
+            substitutes = self._fates.substitutes[step] if self.search.picks else []
+            has_size, is_text = not self.samples.has_classes, name in self.samples.categories
             is_judged = self.parameters.test_decides and not pick.is_forced
             features.append(
                 SelectedFeature(
@@ -59,16 +67,24 @@ class Summary:
                     gain=gain,
                     chance_gain=finding.chance_gain,
                     significant=bool(self.search.picks) if is_judged else None,
-                    predicts=verdict(told) if told else None,
+                    predicts=verdict(told) if told and has_size else None,
                     entropy_share=min(score / most, 1),
-                    holdout_gain=None if holdout_gains is None else holdout_gains[step],
+                    holdout_gain=later_gains[step] if holdout else None,
                     paired_with=None if pick.partner is None else candidates.names[pick.partner],
-                    substitutes=[candidates.names[j] for j in self._substitutes.get(step, [])],
+                    found_by=finding.found_by if self.search.picks else None,
+                    shape=told.shape if told and not is_text else None,
+                    sign=told.sign if told and not is_text else None,
+                    likely_leak=is_likely_leak(
+                        name, candidates.cramers_v[pick.feature], self.samples
+                    ),
+                    holdout_effect=effects[step] if holdout and not is_text else None,
+                    runs=finding.runs or None,
+                    substitutes=[candidates.names[j] for j in substitutes],
                     period_gains=by_period[step].tolist(),
                     run_gains=np.round(
                         finding.run_gains if pick.partner is None else [], 8
                     ).tolist(),
-                    direction=_as_direction(told) if told else None,
+                    direction=_as_direction(told) if told and has_size else None,
                     groups=describe_groups(
                         name, candidates.codes[pick.feature], self.samples, self.candidates.target
                     ),
@@ -84,19 +100,24 @@ class Summary:
         if best is None:
             return Stop(reason=self.search.stop)
         name = self.candidates.names[best.feature]
-        gain, p_value = self.search.best_gain_left, best.finding.p_value
+        gain, p_value = self.search.steps[-1].gains[best.feature], best.finding.p_value
         return Stop(reason=self.search.stop, feature=name, gain=gain, p_value=p_value)
 
-    def all_candidates(self, trending: Flags) -> list[Candidate]:
-        candidates, alone, outcomes = self.candidates, self._gains[0], self._outcomes()
+    def all_candidates(self, tested: FeaturesAsTested) -> list[Candidate]:
+        candidates, alone, outcomes = (
+            self.candidates,
+            self._gains[0],
+            self._fates.outcomes(self.candidates.cramers_v),
+        )
         return [
             Candidate(
                 feature=candidates.names[j],
                 mutual_information=alone.item(j),
                 cramers_v=candidates.cramers_v.item(j),
-                p_value=self._p_values.item(0, j),
+                p_value=self._fates.p_values.item(0, j),
                 outcome=outcomes[j],
-                trending=trending.item(j),
+                trending=tested.trending.item(j),
+                rank_correlation=tested.rank_correlations.item(j),
             )
             for j in best_first(alone)
         ]
@@ -112,16 +133,8 @@ class Summary:
         return [self.candidates.gains(self.listed[:step]) for step in range(len(self.listed) + 1)]
 
     @cached_property
-    def _p_values(self) -> Floats:
-        """By step and candidate."""
-        untested = np.full(len(self.candidates.names), np.nan)
-        return np.array(self.search.p_values or [untested])
-
-    @cached_property
-    def _has_passed(self) -> Flags:
-        """By candidate: whether a deciding test passed it in any step."""
-        passed = (self._p_values <= self.parameters.alpha) & self.parameters.test_decides
-        return np.asarray(passed.any(axis=0))
+    def _fates(self) -> Fates:
+        return Fates(self.search, self._gains, self.parameters)
 
     @cached_property
     def _period_starts(self) -> list[int]:
@@ -129,34 +142,6 @@ class Summary:
         date_starts = self.samples.timeline.date_starts
         goals = np.linspace(0, date_starts[-1], self.parameters.periods + 1)
         return sorted(set(date_starts[np.searchsorted(date_starts, goals)].tolist()))
-
-    @cached_property
-    def _substitutes(self) -> dict[int, list[int]]:
-        """By step: the candidates that mattered, and lost over half of their gain to its pick."""
-        is_free = ~flags_at(self.listed, len(self.candidates.names))
-        found = {}
-        for step, pick in enumerate(self.search.picks):
-            before, after = self._gains[step : step + 2]
-            mattered = self._has_passed | (before >= before[pick.feature] / 2)
-            lost = np.flatnonzero(is_free & mattered & (after < before / 2))
-            found[step] = lost[best_first(before[lost])].tolist()
-            is_free[lost] = False
-        return found
-
-    def _outcomes(self) -> np.ndarray:
-        parameters = self.parameters
-        outcomes = np.full(len(self.candidates.names), "not_reached", object)
-        if parameters.test_decides:
-            failed = self._p_values[-1] > parameters.alpha
-            outcomes[failed] = "not_significant"
-            outcomes[failed & self._has_passed] = "faded"
-        outcomes[self.candidates.cramers_v < parameters.min_cramers_v] = "below_min_cramers_v"
-        for substitutes in self._substitutes.values():
-            outcomes[substitutes] = "redundant"
-        outcomes[list(self.search.pruned)] = "pruned"
-        for pick in self.search.picks:
-            outcomes[pick.feature] = "included" if pick.is_forced else "selected"
-        return outcomes
 
 
 def _as_direction(aspects: Aspects) -> Direction:

@@ -20,10 +20,17 @@ class Samples(Observations):
     """Observations, each with the value that it should predict."""
 
     target: Floats
+    first_step: Floats
+    """The target over its first row alone. It stays as it is when the target is ranked."""
     target_in_words: str
     has_classes: bool
     classes: list[str] | None
     """For a target of text, the names that its numbers stand for."""
+
+    @property
+    def has_order(self) -> bool:
+        """Whether one target can be higher than another. Over two classes in words cannot."""
+        return not self.classes or len(np.unique(self.target)) <= 2
 
     @property
     def about_signs(self) -> str:
@@ -34,7 +41,9 @@ class Samples(Observations):
         return f"; a positive sign points to the class {quote(higher)}"
 
     def drop(self, rows: Flags, reason: DropReason) -> Self:
-        return replace(super().drop(rows, reason), target=self.target[~rows])
+        return replace(
+            super().drop(rows, reason), target=self.target[~rows], first_step=self.first_step[~rows]
+        )
 
     def require_varying_target(self) -> None:
         if self.target.min() == self.target.max():
@@ -51,17 +60,17 @@ def prepare_samples(table: Table, parameters: TargetParameters, runtime: Runtime
     """The observations that have a target, which is no longer among their features."""
     observed = prepare_observations(table, parameters, runtime)
     roles, name = observed.roles, str(observed.roles.target)
-    target = look_forward(
-        observed.feature(name),
-        observed.timeline,
-        roles.target_kind,
-        parameters.span,
-        parameters.lag,
-    )
+
+    def ahead(rows: int) -> Floats:
+        values, timeline = observed.feature(name), observed.timeline
+        return look_forward(values, timeline, roles.target_kind, rows, parameters.lag)
+
+    target = ahead(parameters.span)
     features = {other: column for other, column in observed.columns.items() if other != name}
     samples = Samples(
         **vars(replace(observed, columns=features)),
         target=target,
+        first_step=target if parameters.span == 1 else ahead(1),
         target_in_words=describe_target(roles, parameters),
         has_classes=roles.target_kind == "label",
         classes=observed.categories.get(name),

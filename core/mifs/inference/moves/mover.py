@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.compiling import kernel
 from mifs.base.indexing import number_values, stable_order, starts_of
+from mifs.inference.moves.ragged_panel import row_mover, target_mover
+from mifs.inference.moves.randomness import Keys, mix, reorder_ring, shuffle
 from mifs.inference.parameters import Scheme
-from mifs.inference.ragged_panel import row_mover, target_mover
-from mifs.inference.randomness import Keys, mix, reorder_ring, shuffle
 from mifs.information.counting import Cells
+from mifs.table.prepare.samples import Samples
 from mifs.table.prepare.timeline import Timeline
 
 Move = Callable[[Keys], Cells]
@@ -30,6 +31,12 @@ class Mover:
     """The target before it was grouped."""
     is_ranked_by_date: bool = False
 
+    @classmethod
+    def of(cls, samples: Samples, target: Codes, scheme: Scheme, is_cross_section: bool) -> Self:
+        """`target` is the samples' own, in groups."""
+        is_ranked = is_cross_section and not samples.has_classes
+        return cls(scheme, samples.timeline, target, samples.target, is_ranked)
+
     def move(self, joint: Integers) -> Move:
         timeline, cells = self.timeline, Cells.of(joint, self.target)
         rows = cells.rows[0]
@@ -42,20 +49,15 @@ class Mover:
         move_target = self._move_target
         return lambda keys: Cells.of(joint, move_target(keys))
 
-    def move_targets(self) -> Callable[[Keys], Integers]:
+    @cached_property
+    def move_targets(self) -> Callable[[Keys], Rows]:
         """The first step's move, as the row whose target each row takes, by run and row."""
         if self.scheme == "segments" and self.timeline.is_ragged:
             return row_mover(self.timeline, self.target, self.values)
         no_picks = np.zeros(len(self.target), np.int64)
         move, places = self.move(no_picks), Cells.of(no_picks, self.target).rows[0]
 
-        def target_rows(keys: Keys) -> Integers:
-            rows = np.empty((len(keys), len(places)), np.int64)
-            for run, moved in enumerate(move(keys).rows):
-                rows[run, moved] = places
-            return rows
-
-        return target_rows
+        return lambda keys: _inverted(move(keys).rows, places)
 
     def move_within_groups(self, joint: Integers) -> Move:
         """The segments move, but each row stays with its symbol and its joint group."""
@@ -76,6 +78,16 @@ class _Strata(NamedTuple):
     places: Rows
     """By stratum and then by date: where each row stands among the cells."""
     date_starts: Rows
+
+
+@kernel
+def _inverted(moved: Rows, places: Rows) -> Rows:
+    """From the row whose features each place takes, to the place whose target each row takes."""
+    rows = np.empty_like(moved)
+    for run in range(len(moved)):
+        for item in range(len(places)):
+            rows[run, moved[run, item]] = places[item]
+    return rows
 
 
 @kernel

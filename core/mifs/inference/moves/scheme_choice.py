@@ -8,13 +8,13 @@ from mifs.table.prepare.samples import Samples
 
 
 def choose_scheme(
-    samples: Samples, target: Codes, parameters: PermutationParameters, runs: int
+    samples: Samples, target: Codes, parameters: PermutationParameters, is_tested: bool
 ) -> Scheme:
     """`within` is exact and has more power, but only where the rows are independent."""
     scheme = parameters.permutation
     if scheme == "auto":
         scheme = "within" if rows_look_independent(samples, target, parameters) else "segments"
-    if scheme == "segments" and runs and samples.timeline.date_count == 1:
+    if scheme == "segments" and is_tested and samples.timeline.date_count == 1:
         raise InputError(
             "All usable rows have the same date, so the test has no dates to move. If the rows "
             "are independent, set `permutation=within`."

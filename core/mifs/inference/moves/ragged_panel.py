@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.compiling import kernel
 from mifs.base.indexing import stable_order
-from mifs.inference.randomness import FIRST_FREE_OUTPUT, Keys, mix, reorder_ring, shuffle
+from mifs.inference.moves.randomness import FIRST_FREE_OUTPUT, Keys, mix, reorder_ring, shuffle
 from mifs.table.prepare.timeline import Timeline
 
 
@@ -33,10 +33,10 @@ class RaggedPanel(NamedTuple):
         return cls(as_rows(rows), as_rows(dates), standing, as_rows(starts), as_rows(date_starts))
 
 
-def row_mover(timeline: Timeline, target: Codes, values: Floats) -> Callable[[Keys], Integers]:
+def row_mover(timeline: Timeline, target: Codes, values: Floats) -> Callable[[Keys], Rows]:
     """From the keys of some runs to the row whose target each row takes in them."""
     panel = RaggedPanel.of(timeline, _lowest_first(target, values))
-    return partial(_move, panel, panel.rows.astype(np.int64))
+    return partial(_move, panel, panel.rows)
 
 
 def target_mover(

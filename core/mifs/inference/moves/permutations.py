@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers, as_rows
+from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.runtime import Runtime, batches
-from mifs.inference.moves import Move, Mover
-from mifs.inference.randomness import run_keys, shuffle
+from mifs.inference.moves.mover import Move, Mover
+from mifs.inference.moves.randomness import Keys, run_keys, shuffle
+from mifs.inference.rounds import Rounds
 from mifs.inference.significance import Question
 from mifs.information.counting import Cells
 from mifs.information.packing import PackedFeatures
 
+_RUNS_FOR_ASPECTS = 59
 _RUNS_PER_BATCH = 20
 _FEW_ROWS = 12_500  # Below this, a batch takes more runs, so that its overhead stays small.
 _MOST_ROWS_PER_BATCH = 1 << 21
 _WORK_PER_BATCH = 10**8  # About a tenth of a second.
 _LEAST_RESEMBLANCE = 0.01  # In nats: a correlation of about 0.14.
 
-Statistic = Callable[[Integers, Runtime], Floats]
+Statistic = Callable[[Rows, Runtime], Floats]
 """From the row whose target each row takes in each run, to a figure by run and feature."""
 
 
@@ -29,7 +32,7 @@ class Permutations:
     """Results are by run and feature. Nothing moves in run 0."""
 
     mover: Mover
-    runs: int
+    rounds: Rounds
     seed: int
     runtime: Runtime
 
@@ -54,24 +57,52 @@ class Permutations:
 
     def gains(
         self, features: PackedFeatures, joint: Integers, move: Move, question: Question
-    ) -> Floats:
-        """What each feature adds to the joint groups of the picks."""
-        keys = run_keys(self.seed, question.step, self.runs)
+    ) -> Iterator[Floats]:
+        """After each round: what each feature adds to the joint groups of the picks."""
 
-        def count(runs: slice | None) -> Floats:
-            return features.gains(move(keys[runs]) if runs else Cells.of(joint, self.mover.target))
+        def count(keys: Keys | None) -> Floats:
+            return features.gains(
+                Cells.of(joint, self.mover.target) if keys is None else move(keys)
+            )
 
-        parts = [None, *batches(self.runs, self._runs_per_batch(features, joint))]
-        return np.concatenate(self.runtime.map(question.stage, count, parts))
+        def count_all(parts: list[Keys | None]) -> list[Floats]:
+            return self.runtime.map(question.stage, count, parts)
 
-    def values_of(self, statistic: Statistic) -> Floats:
-        """Any other statistic, in the runs of a first step."""
-        keys, move = run_keys(self.seed, 0, self.runs), self.mover.move_targets()
-        rows = len(self.mover.target)
-        by_run = [statistic(np.arange(rows)[None], self.runtime.part(slice(0, 0), 1))]
-        for runs in batches(self.runs, _MOST_ROWS_PER_BATCH // rows):
-            by_run.append(statistic(move(keys[runs]), self.runtime.part(runs, self.runs)))
-        return np.concatenate(by_run)
+        return self._by_round(count_all, question.step, self._runs_per_batch(features, joint))
+
+    def values_of(self, statistic: Statistic) -> Iterator[Floats]:
+        """After each round of a first step: any other statistic, for which the target moves."""
+        move, rows = self.mover.move_targets, len(self.mover.target)
+
+        def compute_all(parts: list[Keys | None]) -> list[Floats]:
+            return [
+                statistic(
+                    np.arange(rows, dtype=np.uint32)[None] if keys is None else move(keys),
+                    self.runtime.part(batch, len(parts)),
+                )
+                for keys, batch in zip(parts, batches(len(parts), 1), strict=True)
+            ]
+
+        return self._by_round(compute_all, 0, _MOST_ROWS_PER_BATCH // rows)
+
+    def _by_round(
+        self, compute: Callable[[list[Keys | None]], list[Floats]], step: int, batch_size: int
+    ) -> Iterator[Floats]:
+        """`compute` takes the keys of some batches of runs, and None for run 0."""
+        by_batch: list[Floats] = []
+        for done, runs in pairwise((0, *self.rounds)):
+            keys = run_keys(self.seed, step, runs)[done:]
+            parts: list[Keys | None] = [keys[batch] for batch in batches(len(keys), batch_size)]
+            by_batch += compute(parts if done else [None, *parts])
+            yield np.concatenate(by_batch)
+
+    def for_aspects(self) -> Self:
+        """Just enough runs to decide on one feature at 5%, on the caller's thread."""
+        return replace(self, rounds=(_RUNS_FOR_ASPECTS,), runtime=Runtime())
+
+    def of_target(self, target: Codes) -> Self:
+        """The same moves, for other groups of the target."""
+        return replace(self, mover=replace(self.mover, target=target))
 
     def part(self, batch: slice, count: int) -> Self:
         """For work that is done once for each batch of `count` items."""

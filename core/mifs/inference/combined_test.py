@@ -1,0 +1,134 @@
+"""The default test: direction, size and information in one p-value, given the picks' values."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.base.arrays import Flags, Floats
+from mifs.base.runtime import Runtime
+from mifs.inference.combining import Family, combine
+from mifs.inference.flips.flip_test import Flips, FlipTest
+from mifs.inference.flips.sums import HIGH_TAIL, LINE, LOW_TAIL, SQUARE
+from mifs.inference.given_picks import Target
+from mifs.inference.information_test import InformationTest
+from mifs.inference.p_values import standardise
+from mifs.inference.parameters import USUAL_RUNS, Aspect, Predict
+from mifs.inference.rounds import first_settled
+from mifs.inference.significance import ASPECT_ALPHA, Aspects, Evidence, Question, SignificanceTest
+
+
+class Part(NamedTuple):
+    """Some curves, tested by flipping signs."""
+
+    aspect: Aspect
+    curves: list[int]
+    share: float
+    """Of alpha. Those that are tested share all of it, in these proportions."""
+
+
+DIRECTION_LINE = Part("direction", [LINE], 0.55)
+PARTS = (
+    DIRECTION_LINE,
+    Part("direction", [SQUARE, HIGH_TAIL, LOW_TAIL], 0.17),
+    Part("size", [LINE], 0.08),
+    Part("size", [SQUARE, HIGH_TAIL, LOW_TAIL], 0.03),
+)
+_INFORMATION_SHARE = 0.17
+
+
+@dataclass(frozen=True)
+class CombinedTest(SignificanceTest):
+    """A run flips signs for direction and size, moves rows, and keeps its rarest figure."""
+
+    target: Target
+    flip_tests: Mapping[Aspect, FlipTest]
+    information: InformationTest
+    predict: Predict
+    """Only `any` brings the information test, and all parts."""
+    parts: Collection[Part] = PARTS
+
+    def evidence(self, question: Question) -> Evidence:
+        terms = self.target.terms(question.picks)
+        flips = self._flips(question, terms, self.information.permutations.runtime)
+        if self.predict == "any":
+            return first_settled(self._with_information(question, terms, flips), question)
+        if self.predict not in flips:
+            return Evidence(np.ones(len(question.candidates)))
+        rounds = self.information.permutations.rounds
+        return first_settled((self._of_one_aspect(flips, runs) for runs in rounds), question)
+
+    def pair_evidence(self, question: Question) -> Evidence:
+        groups = self.target.groups(question.picks, self.target.terms(question.picks))
+        return self.information.of_target(groups).pair_evidence(question)
+
+    def aspects(self, question: Question) -> Aspects:
+        flips = self._flips(question, self.target.terms(question.picks), Runtime())
+        direction_p_value, size_p_value = (
+            combine([self._families({a: flips[a]}, USUAL_RUNS)]).p_values[0] if a in flips else 1.0
+            for a in ("direction", "size")
+        )
+        is_direction, is_size = direction_p_value <= ASPECT_ALPHA, size_p_value <= ASPECT_ALPHA
+        if not is_direction and not is_size and self.predict == "any":
+            return self.information.aspects(question)  # An interaction, or a shape of its own.
+
+        gains = self.information.gains_on_halves(question)
+        is_size_ahead = is_size and (
+            not is_direction or _is_stronger(flips, "size", "direction")[0]
+        )
+        found = Aspects(gains[0], gains[1], direction_p_value, size_p_value, bool(is_size_ahead))
+        if not (is_direction or is_size) or not self.target.samples.has_order:
+            return found
+        shape, sign = flips["size" if is_size_ahead else "direction"].shape(0)
+        return found._replace(shape=shape, sign=sign)
+
+    def _flips(self, question: Question, terms: Floats, runtime: Runtime) -> dict[Aspect, Flips]:
+        found = {a: test.flips(question, terms, runtime) for a, test in self.flip_tests.items()}
+        return {aspect: flips for aspect, flips in found.items() if flips}
+
+    def _families(self, flips: Mapping[Aspect, Flips], runs: int) -> list[Family]:
+        def family(part: Part) -> Family:
+            observed = (flips[part.aspect].t_values[part.curves] ** 2).max(axis=0)
+            highest = flips[part.aspect].highest_by_run(part.curves, runs)
+            return Family(part.aspect, part.share, observed, np.append(observed.max(), highest))
+
+        return [family(part) for part in self.parts if part.aspect in flips]
+
+    def _of_one_aspect(self, flips: Mapping[Aspect, Flips], runs: int) -> Evidence:
+        if self.predict == "direction":
+            evidence = combine([self._families(flips, runs)])
+            return evidence._replace(preference=evidence.strengths["direction"])
+        evidence = combine([self._families({"size": flips["size"]}, runs)])
+        # A feature that moves the mean also moves the distance from it.
+        is_direction = _is_stronger(flips, "direction", "size")
+        return evidence._replace(
+            p_values=np.where(is_direction, 1, evidence.p_values), may_fall=False
+        )
+
+    def _with_information(
+        self, question: Question, terms: Floats, flips: Mapping[Aspect, Flips]
+    ) -> Iterator[Evidence]:
+        test = self.information.of_target(self.target.groups(question.picks, terms))
+        is_panel = test.permutations.is_panel
+        luck = flips["direction"].inflation if "direction" in flips else 1.0
+
+        def information(gains: Floats) -> Family:
+            # A factor's lucky mean return makes a gain that no run shows, since a run breaks the
+            # symbols' exposure to it. The direction test has measured that luck.
+            excess = np.maximum(gains[0] - gains[1:].mean(axis=0), 0)
+            scores = standardise(
+                np.vstack([gains[0] - excess * (1 - 1 / luck), gains[1:]]), is_panel
+            )
+            scores = scores * np.abs(scores) if is_panel else scores
+            return Family("information", _INFORMATION_SHARE, scores[0], scores.max(axis=1))
+
+        for runs, counted in zip(test.permutations.rounds, test.count(question), strict=True):
+            families = self._families(flips, runs)
+            yield counted.beside(combine([[*families, information(g)] for g in counted.by_move]))
+
+
+def _is_stronger(flips: Mapping[Aspect, Flips], first: Aspect, second: Aspect) -> Flags:
+    """By candidate. The second aspect has been tested."""
+    theirs = np.abs(flips[second].t_values).max(axis=0)
+    return np.asarray((np.abs(flips[first].t_values).max(axis=0) if first in flips else 0) > theirs)

@@ -1,0 +1,73 @@
+"""A mean that drifts, too weakly to be seen from row to row, lines up with slow features by luck.
+
+So feature and target are taken apart into cosine waves, in bands of an octave. The variance of
+their product is the sum, over the bands, of the feature's power times the target's.
+"""
+
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mifs.base.arrays import Floats, Integers
+
+_BAND_STARTS = np.array([0, 3, 7, 15, 31, 63, 127])
+_LEAST_FREEDOM = 0.5
+_MOST_DEGREES = 1e6
+
+
+class Waves(NamedTuple):
+    """Of the target's means in blocks of rows."""
+
+    transform: Floats
+    """From sums by block to amplitudes."""
+    amplitudes: Floats
+    freedom: Floats
+    """By wave: the share of it that the regression on the picks has left."""
+    variance_within: float
+    """Of the rows about the mean of their block."""
+    is_filtered: bool
+    """Whether slow waves were taken out of the target, and so out of any effect on it."""
+
+    @classmethod
+    def of(cls, target: Floats, basis: Floats, blocks: Integers, is_filtered: bool) -> Self:
+        """`basis` has been taken out of the target."""
+        sizes = np.bincount(blocks)
+        transform = _cosines(len(sizes)) / np.sqrt(sizes)
+        amplitudes, freedom = transform @ np.bincount(blocks, target), np.ones(len(transform))
+        for term in basis:
+            freedom -= (transform @ np.bincount(blocks, term)) ** 2
+        within = (target @ target - amplitudes @ amplitudes) / max(len(target) - len(sizes), 1)
+        return cls(transform, amplitudes, freedom, max(float(within), 0.0), is_filtered)
+
+    def z_sizes(self, total: Floats, squares: Floats, by_block: Floats, trust: Floats) -> Floats:
+        """By column, how far its `total` of products is beyond luck.
+
+        `squares` and `by_block` are sums of the column alone. A slow column rests on few waves, so
+        its variance is in doubt, as in Student's t. `trust` is the share of the variance of white
+        noise that is taken as known.
+        """
+        amplitudes, starts = self.transform @ by_block, _BAND_STARTS
+        starts = starts[starts < len(amplitudes) - 2]
+        power = np.add.reduceat(amplitudes**2, starts)
+        # Without the column's own effect, which would count as drift.
+        left = self.amplitudes[:, None] - total / squares * amplitudes
+        waves = np.add.reduceat(self.freedom, starts)[:, None].clip(_LEAST_FREEDOM)
+        freedom = np.maximum(waves - power / squares, _LEAST_FREEDOM)
+        noise = np.add.reduceat(left**2, starts) / freedom
+        if self.is_filtered:
+            noise = np.minimum(noise, np.add.reduceat(self.amplitudes**2, starts)[:, None] / waves)
+        fast_power = np.maximum(squares - power.sum(axis=0), 0)
+        variance = (power * noise).sum(axis=0) + fast_power * self.variance_within
+        if_white = (noise * freedom).sum(axis=0) / freedom.sum(axis=0)
+        doubt = ((power * np.maximum(noise - trust * if_white, 0)) ** 2 / freedom).sum(axis=0)
+        degrees = (variance**2 / doubt).clip(1, _MOST_DEGREES)
+        # Wallace's approximation of the normal number that is as rare as a t-value.
+        return np.asarray(np.sqrt((degrees - 0.5) * np.log1p(total**2 / variance / degrees)))
+
+
+@cache
+def _cosines(count: int) -> Floats:
+    """By wave and block, from the slowest wave on. They are orthonormal."""
+    angles = np.pi * np.outer(np.arange(1, count), np.arange(count) + 0.5) / count
+    return np.asarray(np.sqrt(2 / count) * np.cos(angles))

@@ -1,0 +1,176 @@
+"""Whether a feature moves a target's mean, tested by flipping the signs of blocks of dates.
+
+No row moves. So a feature made from the target's past never meets the returns that it holds, a
+slow feature keeps its evidence, and a ragged panel needs no stand-ins.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mifs.base.arrays import Flags, Floats, Integers, Singles
+from mifs.base.runtime import Runtime, batches
+from mifs.inference.flips.contrasts import MOST_BLOCKS, Contrast, Kind, Outcomes, make_contrast
+from mifs.inference.flips.standard_errors import studentise
+from mifs.inference.flips.sums import CURVES, HIGH_TAIL, LINE, LOW_TAIL, SQUARE, Summer
+from mifs.inference.normal_scores import NormalScores, strongest_of_each
+from mifs.inference.p_values import as_t_values
+from mifs.inference.parameters import Shape
+from mifs.inference.significance import Question
+from mifs.inference.tested_features import FeaturesAsTested
+
+CURVE_OF: dict[Shape, int] = {
+    "rising": LINE,
+    "falling": LINE,
+    "u": SQUARE,
+    "inverted_u": SQUARE,
+    "high_tail": HIGH_TAIL,
+    "low_tail": LOW_TAIL,
+}
+
+_FEWEST_SYMBOLS_TO_COMPARE = 30
+_TRUST = 0.5
+_BENEFIT_OF_THE_LINE = 1.25  # Another curve must be clearly stronger to name the shape.
+_BIAS_OF_A_LEVEL = 2.0  # In standard errors: that of a random walk's ranks on its own steps.
+_VALUES_PER_BATCH = 1 << 23
+_SERIES_PER_BATCH = (2, 64)
+_FIGURES_PER_PRODUCT = 1 << 21
+
+
+class _Flippable(NamedTuple):
+    """The candidates' figures in one contrast."""
+
+    t_values: Floats
+    """By curve and candidate."""
+    inflation: Floats
+    shares: Singles
+    """By curve, series and block."""
+
+
+@dataclass(frozen=True)
+class Flips:
+    """The runs of one step."""
+
+    by_contrast: list[_Flippable]
+    seed: list[int]
+
+    @property
+    def t_values(self) -> Floats:
+        """By curve and candidate, in the contrast in which each is strongest."""
+        found = np.array([one.t_values for one in self.by_contrast])
+        return np.asarray(np.take_along_axis(found, np.abs(found).argmax(axis=0)[None], axis=0)[0])
+
+    @property
+    def inflation(self) -> Floats:
+        """By candidate: how many times its line varies more for the factors that symbols share."""
+        return np.asarray(np.max([one.inflation for one in self.by_contrast], axis=0))
+
+    def highest_by_run(self, curves: list[int], runs: int) -> Floats:
+        """The highest t² of any candidate. A run gives each block one sign, for all of them."""
+        signs = _random_signs(self.seed, runs)
+        highest = np.zeros(runs)
+        for one in self.by_contrast:
+            blocks = one.shares.shape[2]
+            shares = np.concatenate(one.shares[curves])
+            for part in batches(len(shares), _FIGURES_PER_PRODUCT // runs):
+                z_values = np.abs(shares[part] @ signs[:, :blocks].T).max(axis=0)
+                highest = np.maximum(highest, as_t_values(z_values, blocks) ** 2)
+        return highest
+
+    def shape(self, place: int) -> tuple[Shape, int]:
+        """A candidate's strongest curve, and whether the target rises or falls with it."""
+        t_values = self.t_values[:, place]
+        is_line = np.arange(CURVES) == LINE
+        curve = int((np.abs(t_values) * np.where(is_line, _BENEFIT_OF_THE_LINE, 1)).argmax())
+        names = [shape for shape, its_curve in CURVE_OF.items() if its_curve == curve]
+        return (names[0], 1) if t_values[curve] > 0 else (names[-1], -1)
+
+
+@dataclass(frozen=True)
+class FlipTest:
+    """Tests each of some forms of the target, such as its value and its rank, or its classes."""
+
+    targets: list[Outcomes]
+    features: FeaturesAsTested
+    seed: int
+
+    def flips(self, question: Question, terms: Floats, runtime: Runtime) -> Flips | None:
+        """Given the picks' terms. None where the target leaves too few independent blocks."""
+        aspect = "size" if self._is_of_size else "direction"
+        contrasts = (
+            make_contrast(kind, one, terms) for one in self.targets for kind in _kinds(one)
+        )
+        found = [
+            view.figures(contrast, f"{question.stage}: {aspect}", runtime)
+            for contrast in filter(None, contrasts)
+            for view in self._views(question.candidates)
+        ]
+        return Flips(found, [self.seed, question.step, 1 + self._is_of_size]) if found else None
+
+    @property
+    def _is_of_size(self) -> bool:
+        return self.targets[0].of_size
+
+    def _views(self, candidates: Integers) -> Iterator["_View"]:
+        scores, levels, trends = self.features.scores, self.features.levels, self.features.trending
+        if scores:
+            yield _View(scores, candidates, np.arange(len(candidates)), trends[candidates], bias=0)
+        # Its recent standing keeps little of a very slow effect, so its level is tried too.
+        if levels and not self._is_of_size and len(places := np.flatnonzero(trends[candidates])):
+            among_levels = np.cumsum(trends)[candidates[places]] - 1
+            yield _View(levels, among_levels, places, trends[candidates], _BIAS_OF_A_LEVEL)
+
+
+def _kinds(outcomes: Outcomes) -> list[Kind]:
+    if not outcomes.is_panel:
+        return ["with_the_mean"]
+    # Of size, only timing counts: that some symbols are more volatile than others is no news.
+    has_many = outcomes.symbols[-1] + 1 >= _FEWEST_SYMBOLS_TO_COMPARE and not outcomes.of_size
+    return ["with_the_past", "across_symbols"] if has_many else ["with_the_past"]
+
+
+class _View(NamedTuple):
+    """The scores of some of the candidates."""
+
+    scores: NormalScores
+    features: Integers
+    places: Integers
+    """Of these features among the candidates."""
+    trends: Flags
+    """By candidate."""
+    bias: float
+    """With one, only the line is tested, since the bias of other curves is not known."""
+
+    def figures(self, contrast: Contrast, stage: str, runtime: Runtime) -> _Flippable:
+        series, firsts = self.scores.series_of(self.features)
+        trust = np.repeat(_TRUST * ~self.trends[self.places], np.diff(firsts, append=len(series)))
+        summer = Summer(contrast)
+
+        def of_batch(batch: slice) -> list[NDArray[Any]]:
+            sums = summer.sums(self.scores.values, series[batch])
+            found = studentise(sums, contrast, np.tile(trust[batch], CURVES), self.bias)
+            return [one.reshape(CURVES, -1, *one.shape[1:]) for one in found]
+
+        size = _VALUES_PER_BATCH // (CURVES * len(contrast.target))
+        parts = runtime.map(
+            stage, of_batch, batches(len(series), int(np.clip(size, *_SERIES_PER_BATCH)))
+        )
+        z_values, by_series, shares = (
+            np.concatenate(one, axis=1) for one in zip(*parts, strict=True)
+        )
+        if self.bias:  # It outweighs the luck of a second look, which so needs no flips.
+            z_values[LINE + 1 :], shares = 0, shares[:, :0]
+        t_values, inflation = np.zeros((CURVES, len(self.trends))), np.ones(len(self.trends))
+        t_values[:, self.places] = as_t_values(strongest_of_each(z_values, firsts), shares.shape[2])
+        if contrast.kind == "across_symbols" or contrast.outcomes.is_cross_section:
+            inflation[self.places] = strongest_of_each(by_series[LINE], firsts)
+        return _Flippable(t_values, inflation, shares)
+
+
+def _random_signs(seed: list[int], runs: int) -> Singles:
+    """By run and block. More runs begin with the same ones."""
+    draws = np.frombuffer(np.random.default_rng(seed).bytes(runs * MOST_BLOCKS // 8), np.uint8)
+    return np.asarray(np.unpackbits(draws).reshape(runs, -1) * np.float32(2) - 1)

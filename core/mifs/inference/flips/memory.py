@@ -1,0 +1,46 @@
+"""What the target remembers: its volatility, and its level."""
+
+import numpy as np
+
+from mifs.base.arrays import Floats, Integers
+from mifs.base.compiling import kernel
+
+MOST_AUTOCORRELATION = 0.15
+
+_GROWTH = 1.3
+_HALF_LIFE = 25
+_SHRINKAGE = 0.15
+_ROWS_AT_FIRST = 5.0  # A symbol starts as if it had had so many usual rows.
+
+
+def memory_of(values: Floats, dates: Integers, symbols: Integers, shortest: int) -> int:
+    """The dates in a stretch whose sum hardly foretells that of the next. 0 if `shortest` do.
+
+    The rows come by symbol and date, and each symbol's values have a mean of 0.
+    """
+    is_new_symbol = np.diff(symbols, prepend=-1) != 0
+
+    def foretells(length: int) -> bool:
+        starts = np.flatnonzero(is_new_symbol | (np.diff(dates // length, prepend=-1) != 0))
+        sums = np.add.reduceat(values, starts)
+        products = sums[1:] * sums[:-1]
+        by_chance = 2 * np.sqrt(products @ products)
+        return bool(products.sum() > max(MOST_AUTOCORRELATION * (sums @ sums), by_chance))
+
+    length = shortest
+    while length <= dates.max() and foretells(length):
+        length = int(length * _GROWTH) + 1
+    return 0 if length == shortest else length
+
+
+@kernel
+def calm_weights(values: Floats, symbol_starts: Integers) -> Floats:
+    """For each row, about 1 ÷ the size of its symbol's recent values, from the past alone."""
+    weights, overall = np.ones(len(values)), np.abs(values).mean()
+    decay = 0.5 ** (1 / _HALF_LIFE)
+    for symbol in range(len(symbol_starts) - 1 if overall else 0):
+        total = count = _ROWS_AT_FIRST
+        for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
+            weights[row] = 1 / ((1 - _SHRINKAGE) * total / count + _SHRINKAGE)
+            total, count = decay * total + abs(values[row]) / overall, decay * count + 1
+    return weights

@@ -1,0 +1,63 @@
+"""From sums of feature × target to z-values that hold under dependence.
+
+No single estimate of a sum's variance is safe on all real data, so the most cautious one counts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mifs.base.arrays import Floats, Singles
+from mifs.inference.flips.contrasts import Contrast
+from mifs.inference.flips.sums import Sums
+
+_LONG_BLOCKS = 20
+_LEAST_SHARE_LEFT = 1e-3
+
+
+class Studentised(NamedTuple):
+    """By column."""
+
+    z_values: Floats
+    inflation: Floats
+    """The variance of its sum, over that of independent rows."""
+    shares: Singles
+    """And by block: the products, scaled so that their squares add up to 1."""
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def studentise(sums: Sums, contrast: Contrast, trust: Floats, bias: float) -> Studentised:
+    """`bias`, in standard errors, is taken off each sum. For `trust`, see `Waves.z_sizes`."""
+    total, if_independent = sums.products.sum(axis=0), sums.squares.sum(axis=0)
+    by_blocks = (sums.products**2).sum(axis=0)
+    # A rare flag may meet a few outcomes that are alike by luck, so independence is the floor.
+    variance = np.maximum(by_blocks * contrast.spill, if_independent)
+    unexplained = sums.products - sums.squares * total / if_independent
+    variance = np.maximum(variance, _by_long_blocks(unexplained))
+    if contrast.kind == "across_symbols":
+        variance += np.maximum(sums.between_symbols, 0)
+
+    sizes = np.abs(total) / np.sqrt(variance)
+    drifts = [(contrast.common_waves, sums.by_block)]
+    if contrast.kind == "with_the_past":
+        drifts.append((contrast.own_waves, sums.by_stretch))
+    for waves, of_column in drifts:
+        sizes = np.fmin(sizes, waves.z_sizes(total, if_independent, of_column, trust))
+    if bias:
+        sizes *= np.maximum(1 - bias * np.sqrt(if_independent) / np.abs(total), 0)
+
+    # A curve that the picks express, or that never varies, is nothing but rounding.
+    is_left = (if_independent > _LEAST_SHARE_LEFT * (sums.explained + 1)) & (by_blocks > 0)
+    return Studentised(
+        np.where(is_left, np.sign(total) * sizes, 0),
+        np.where(is_left, variance / if_independent, 1),
+        np.where(is_left, sums.products / np.sqrt(by_blocks), 0).T.astype(np.float32),
+    )
+
+
+def _by_long_blocks(products: Floats) -> Floats:
+    """Newey and West's estimate, as the squares of moving sums."""
+    width = max(len(products) // _LONG_BLOCKS, 1)
+    padding = np.zeros((width, products.shape[1]))
+    running = np.cumsum(np.concatenate([padding, products, padding]), axis=0)
+    return np.asarray(((running[width:] - running[:-width]) ** 2).sum(axis=0) / width)

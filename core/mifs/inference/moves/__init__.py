@@ -1,0 +1,1 @@
+"""How rows move in a permutation run, and the runs themselves."""
