@@ -125,9 +125,9 @@ def test_on_independent_rows_the_t_value_is_nearly_that_of_least_squares(random)
 
     fits = [stats.linregress(feature, target) for feature in features]
     assert flips.t_values[0] == pytest.approx([f.slope / f.stderr for f in fits], abs=0.7)
-    highest = flips.highest_by_run([0], 4000)
+    highest = flips.highest_by_run(4000)[0]
     assert np.mean(highest > stats.t.isf(0.025 / 30, 200) ** 2) == pytest.approx(0.05, abs=0.015)
-    assert flips.highest_by_run([0], 50) == pytest.approx(highest[:50], rel=1e-4)
+    assert flips.highest_by_run(50)[0] == pytest.approx(highest[:50], rel=1e-4)
 
 
 def test_the_momentum_of_many_random_walks_shows_no_reversal(random):

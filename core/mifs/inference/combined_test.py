@@ -88,9 +88,11 @@ class CombinedTest(SignificanceTest):
         return {aspect: flips for aspect, flips in found.items() if flips}
 
     def _families(self, flips: Mapping[Aspect, Flips], runs: int) -> list[Family]:
+        by_curve = {aspect: one.highest_by_run(runs) for aspect, one in flips.items()}
+
         def family(part: Part) -> Family:
             observed = (flips[part.aspect].t_values[part.curves] ** 2).max(axis=0)
-            highest = flips[part.aspect].highest_by_run(part.curves, runs)
+            highest = by_curve[part.aspect][part.curves].max(axis=0)
             return Family(part.aspect, part.share, observed, np.append(observed.max(), highest))
 
         return [family(part) for part in self.parts if part.aspect in flips]

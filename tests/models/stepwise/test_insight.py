@@ -157,7 +157,7 @@ def test_pairs_find_what_no_single_feature_shows():
         ("b", "a"),
     ]
     assert paired.features[-1].entropy_share == pytest.approx(1)
-    assert paired.features[-1].p_value == 2 / 201
+    assert paired.features[-1].p_value == 2 / (paired.features[-1].runs + 1)
     assert names(mifs.select(table, pairs=True, max_features=2, **parameters)) == ["c"]
 
 

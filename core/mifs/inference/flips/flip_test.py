@@ -68,15 +68,14 @@ class Flips:
         """By candidate: how many times its line varies more for the factors that symbols share."""
         return np.asarray(np.max([one.inflation for one in self.by_contrast], axis=0))
 
-    def highest_by_run(self, curves: list[int], runs: int) -> Floats:
-        """The highest t² of any candidate. A run gives each block one sign, for all of them."""
-        signs = _random_signs(self.seed, runs)
-        highest = np.zeros(runs)
+    def highest_by_run(self, runs: int) -> Floats:
+        """By curve and run: the highest t² of any candidate. They share each block's sign."""
+        signs, highest = _random_signs(self.seed, runs), np.zeros((CURVES, runs))
         for one in self.by_contrast:
-            blocks = one.shares.shape[2]
-            shares = np.concatenate(one.shares[curves])
-            for part in batches(len(shares), _FIGURES_PER_PRODUCT // runs):
-                z_values = np.abs(shares[part] @ signs[:, :blocks].T).max(axis=0)
+            _, series, blocks = one.shares.shape
+            for part in batches(series, _FIGURES_PER_PRODUCT // (CURVES * runs)):
+                sums = one.shares[:, part].reshape(-1, blocks) @ signs[:, :blocks].T
+                z_values = np.abs(sums, out=sums).reshape(CURVES, -1, runs).max(axis=1)
                 highest = np.maximum(highest, as_t_values(z_values, blocks) ** 2)
         return highest
 
@@ -173,4 +172,5 @@ class _View(NamedTuple):
 def _random_signs(seed: list[int], runs: int) -> Singles:
     """By run and block. More runs begin with the same ones."""
     draws = np.frombuffer(np.random.default_rng(seed).bytes(runs * MOST_BLOCKS // 8), np.uint8)
-    return np.asarray(np.unpackbits(draws).reshape(runs, -1) * np.float32(2) - 1)
+    signs = 2 * np.unpackbits(draws).view(np.int8) - 1
+    return signs.reshape(runs, -1).astype(np.float32)
