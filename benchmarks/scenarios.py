@@ -394,12 +394,21 @@ def rare_class(random):
     return Trial(table, {"target_kind": "label"})
 
 
+def factor_returns(random, features, size):
+    """Each feature earns a random return on each date. The variance is the same in every row."""
+    returns = (size * random.standard_normal((len(features), 1, features.shape[2])) * features).sum(
+        2
+    )
+    noise = np.sqrt(np.maximum(1 + size**2 * (15 - (features**2).sum(axis=2)), 0))
+    return returns + noise * random.standard_normal(returns.shape)
+
+
 def ready_made_returns(random, symbols=50, span=10):
-    """Overlapping forward returns in a column, with sector factors that features are exposed to."""
+    """Overlapping forward returns in a column, with factors that the features are exposed to."""
     dates = 400
     features = autoregressive(random, 0.98, (dates + span, symbols, 5))
-    returns = (0.3 * random.standard_normal((dates + span, 1, 5)) * features).sum(axis=2)
-    total = (returns + random.standard_normal(returns.shape)).cumsum(axis=0)
+    returns = factor_returns(random, features, 0.3)
+    total = returns.cumsum(axis=0)
     table = as_table(returns[:dates], features[:dates]).assign(
         NAV=(total[span:] - total[:-span]).ravel()
     )
@@ -409,8 +418,7 @@ def ready_made_returns(random, symbols=50, span=10):
 def factor_risk(random, **parameters):
     """Fast features that expose 200 symbols to factors, which earn nothing on average."""
     features = autoregressive(random, 0.5, (100, 200, 5))
-    returns = (0.2 * random.standard_normal((100, 1, 5)) * features).sum(axis=2)
-    return Trial(as_table(returns + random.standard_normal(returns.shape), features), parameters)
+    return Trial(as_table(factor_returns(random, features, 0.2), features), parameters)
 
 
 def drifting_symbols(random, symbols=12):

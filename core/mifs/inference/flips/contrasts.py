@@ -84,7 +84,7 @@ class Contrast:
     blocks: Integers
     """Each row's block of dates."""
     spill: float
-    """The factor by which a sum varies more than its blocks show."""
+    """The factor by which a sum varies more than its blocks show. 1 without memory."""
 
     def treat(self, columns: Singles) -> None:
         """Do to features, by row and column, what was done to the picks. They change in place."""
@@ -135,10 +135,7 @@ def make_contrast(kind: Kind, outcomes: Outcomes, terms: Floats) -> Contrast | N
     if outcomes.is_time and is_numeric and not memory:
         symbol_means = columns[0] - deviations[0]  # They hold the future, so they go back in.
         weights = calm_weights(noise + symbol_means - symbol_means.mean(), starts)
-    count, spill = min(date_count, MOST_BLOCKS), 1.0
-    if memory and outcomes.is_panel:  # The waves of a single series show all of its memory.
-        count = date_count // (memory * _STRETCHES_PER_BLOCK)
-        spill += 2 * MOST_AUTOCORRELATION / _STRETCHES_PER_BLOCK
+    count, spill = _blocks(date_count, memory, outcomes.is_panel)
     if count < FEWEST_BLOCKS:
         return None
 
@@ -150,6 +147,18 @@ def make_contrast(kind: Kind, outcomes: Outcomes, terms: Floats) -> Contrast | N
     target /= np.sqrt(target @ target / (len(target) - len(basis)))
     blocks = dates * count // date_count
     return Contrast(kind, outcomes, starts, weights, target, basis, blocks, spill)
+
+
+def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
+    """How many there are, and their spill."""
+    count, stretches_per_block = min(dates, MOST_BLOCKS), float(_STRETCHES_PER_BLOCK)
+    if not memory:
+        return count, 1
+    if is_panel:  # The waves of a single series show all of its memory, in blocks of any length.
+        stretches = dates // memory
+        count = min(max(stretches // _STRETCHES_PER_BLOCK, FEWEST_BLOCKS), stretches)
+        stretches_per_block = stretches / max(count, 1)
+    return count, 1 + 2 * MOST_AUTOCORRELATION / stretches_per_block
 
 
 def _sizes(noise: Floats, known: Floats, outcomes: Outcomes, starts: Integers) -> Floats:

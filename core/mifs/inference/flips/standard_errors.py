@@ -41,8 +41,10 @@ def studentise(sums: Sums, contrast: Contrast, trust: Floats, bias: float) -> St
     drifts = [(contrast.common_waves, sums.by_block)]
     if contrast.kind == "with_the_past":
         drifts.append((contrast.own_waves, sums.by_stretch))
+    trust = trust * (contrast.spill == 1)
     for waves, of_column in drifts:
-        sizes = np.fmin(sizes, waves.z_sizes(total, if_independent, of_column, trust))
+        beside_drift = waves.z_sizes(total, if_independent, of_column, trust)
+        sizes = np.fmin(sizes, beside_drift / np.sqrt(contrast.spill))
     if bias:
         sizes *= np.maximum(1 - bias * np.sqrt(if_independent) / np.abs(total), 0)
 
