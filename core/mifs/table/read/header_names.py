@@ -21,20 +21,20 @@ def name_by_header(header: HeaderRows, pattern: RowPattern) -> tuple[list[str], 
     main = _cells(header.main)
     plain = name_columns([_fit_to_rows(main, header.body, pattern)])
     levels = [_cells(level) for level in header.levels if len(level.cells) == len(main)]
-    if len(plain) != len(main) or (len(levels) == 1 and not header.index):
+    if len(plain) != len(main) or (len(levels) == 1 and not header.index_row):
         return plain, {}
 
-    if header.index:
-        keys = _cells(header.index)[: len(header.index.filled)]
+    if header.index_row:
+        keys = _cells(header.index_row)[: len(header.index_row.filled)]
     else:
         count = 0 if pattern.dates is None else min(pattern.dates + 1, len(main))
         keys = [main[at] or next((row[at] for row in levels if row[at]), "") for at in range(count)]
     rows = [row[len(keys) :] for row in levels]
     rows = [*map(_spread, rows[:-1]), rows[-1]]
-    if not header.index and not header.is_given:
+    if not header.index_row and not header.is_given:
         rows = _needed_rows(rows, levels.index(main), main[len(keys) :])
     names = name_columns([keys + join_levels(rows)])
-    if header.index:
+    if header.index_row:
         return names, {}
     taken = set(names)
     return names, {old: new for old, new in zip(plain, names, strict=True) if old not in taken}
@@ -46,7 +46,7 @@ def _cells(record: Record) -> list[str]:
 
 def _spread(row: list[str]) -> list[str]:
     """A name above several columns is written once, as in a spreadsheet's merged cells."""
-    return list(accumulate(row, lambda left, cell: cell if cell.strip() else left))
+    return list(accumulate(map(str.strip, row), lambda left, cell: cell or left, initial=""))[1:]
 
 
 def _needed_rows(rows: list[list[str]], at: int, main: list[str]) -> list[list[str]]:

@@ -27,7 +27,7 @@ class HeaderRows(NamedTuple):
     """The row of names, or None if the table has no header."""
     levels: list[Record]
     """It and the rows beside it, such as tickers, units or codes, from the top."""
-    index: Record | None
+    index_row: Record | None
     """The row in which pandas names the index, and nothing else."""
     body: list[Record]
     is_given: bool = False

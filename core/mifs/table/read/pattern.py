@@ -58,7 +58,7 @@ class RowPattern:
             found = [kind_of(row.cells[place], place) for row in rows]
             if 2 * found.count("gap") < len(found):
                 kinds[place] = mode(kind for kind in found if kind != "gap")
-        values = {place: kind for place, kind in kinds.items() if kind != "word"}
+        values: dict[int, Kind] = {place: kind for place, kind in kinds.items() if kind != "word"}
         return cls(width, rows, values, [place for place in kinds if place not in values])
 
     @property
