@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.measuring import print_table
+from tests.support.oversized import sparse_workbook, swollen_feather, swollen_workbook
 
 MEBIBYTE = 1 << 20
 HEADER, ROW = b"NAV,x\n", b"1,2\n"
@@ -32,6 +33,11 @@ def cases():
         [gzip.compress(HEADER), *[gzip.compress(block)] * 51_200],
         [],
     )
+    yield "a workbook that unpacks to 50 GiB", [swollen_workbook(51_200)], []
+    yield "the same, which claims to be small", [swollen_workbook(51_200, admits_it=False)], []
+    yield "a sheet with one cell at XFD1048576", [sparse_workbook("XFD1048576")], []
+    yield "a sheet with one cell at CA1048576", [sparse_workbook("CA1048576")], []
+    yield "a Feather file that unpacks to 50 GiB", [swollen_feather(512)], []
     yield "26 million rows", [HEADER, *[block] * 100], []
     header, row = wide(20_001)
     yield "20,001 columns", [header, *[row] * 5000], []

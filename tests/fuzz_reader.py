@@ -3,6 +3,7 @@
 uv run --with atheris python -m tests.fuzz_reader -max_total_time=120
 """
 
+import io
 import sys
 import tempfile
 import warnings
@@ -15,15 +16,19 @@ import mifs
 from mifs.models.registry import model_named
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.table.preflight import check_head
+from mifs.table.read.body import Head
 from tests.support.data import panel
 from tests.support.saving import WAYS, save
 
+CASES = Path(__file__).with_name("table") / "cases"
 REQUESTS = [
     {},
     {"target_kind": "pnl", "bin_edges": "width"},
     {"target_kind": "label", "feature_grouping": "tails"},
     {"target_kind": "value", "target_grouping": "sign", "lag": 1},
     {"date_format": "monthFirst", "decimal": "comma"},
+    {"header": "1-2", "encoding": "gbk"},
+    {"header": "none", "target": "column_3", "target_kind": "value"},
 ]
 
 
@@ -34,6 +39,12 @@ def seeds():
     small = panel(symbols=2, dates=26)[-12:]
     yield small.to_csv().encode()
     yield small.set_index(["DateTime", "Symbol"]).to_parquet(compression=None)
+    yield small.to_string().encode()
+    for compression in ("uncompressed", "zstd"):
+        small.to_feather(file := io.BytesIO(), compression=compression)
+        yield file.getvalue()
+    for path in sorted(CASES.glob("*.csv")):
+        yield b"".join(path.read_bytes().splitlines(keepends=True)[:14]) + b"\nTotal,1,2\n"
 
 
 def main():
@@ -53,7 +64,8 @@ def main():
         (folder / "corpus" / str(number)).write_bytes(content)
 
     def try_one(content):
-        request = REQUESTS[len(content) % len(REQUESTS)]
+        is_text = Head(content, is_whole=True).format == "csv"
+        request = REQUESTS[len(content) % len(REQUESTS)] if is_text else {}
         (folder / "table").write_bytes(content)
         with suppress(mifs.InputError):
             check_head(content, SelectionParameters.parse(request))

@@ -42,16 +42,20 @@ def swollen_workbook(mebibytes, admits_it=True):
     return file.getvalue()
 
 
-def swollen_feather(batches, cell_length=10_000, rows=10_000):
+def swollen_feather(batches, cell_length=10_000, rows=10_500):
+    """A stream that repeats one packed batch, of 100 MiB by default."""
     batch = pa.record_batch({"NAV": [1.0] * rows, "x": pa.repeat("x" * cell_length, rows)})
     file, options = io.BytesIO(), pa.ipc.IpcWriteOptions(compression="zstd")
-    with pa.ipc.new_file(file, batch.schema, options=options) as writer:
-        for _ in range(batches):
-            writer.write_batch(batch)
-    return file.getvalue()
+    with pa.ipc.new_stream(file, batch.schema, options=options) as writer:
+        writer.write_batch(batch)
+    schema, packed = pa.ipc.MessageReader.open_stream(file.getvalue())
+    return schema.serialize().to_pybytes() + packed.serialize().to_pybytes() * batches
 
 
 def boastful_feather(claimed_bytes):
-    """One batch, whose text claims this size once unpacked."""
-    sizes = (struct.pack("<q", size) for size in (123 * 1000, claimed_bytes))
-    return swollen_feather(1, cell_length=123, rows=1000).replace(*sizes)
+    """A file of one batch, whose text claims this size once unpacked."""
+    table = pa.table({"NAV": [1.0] * 1000, "x": pa.repeat("x" * 123, 1000)})
+    file, options = io.BytesIO(), pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_file(file, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return file.getvalue().replace(*(struct.pack("<q", n) for n in (123_000, claimed_bytes)))

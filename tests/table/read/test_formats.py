@@ -12,7 +12,12 @@ import pytest
 import mifs
 from mifs.base.errors import LimitError
 from tests.support.data import panel
-from tests.support.oversized import boastful_feather, sparse_workbook, swollen_workbook
+from tests.support.oversized import (
+    boastful_feather,
+    sparse_workbook,
+    swollen_feather,
+    swollen_workbook,
+)
 
 PANEL = panel(symbols=2, dates=40).iloc[:, :6].copy()
 PANEL[PANEL.columns[2:]] = PANEL.iloc[:, 2:].round(3)
@@ -110,8 +115,9 @@ def test_a_sheets_cells_keep_their_values_and_their_rows(saved, read):
         (sparse_workbook, "Delete any cells that lie far from the table"),
         (lambda: sparse_workbook("CA1048576"), "Delete any cells that lie far from the table"),
         (lambda: boastful_feather(50 << 30), "MIFS_MAX_BYTES"),
+        (lambda: swollen_feather(5000, rows=100), "MIFS_MAX_BYTES"),
     ],
-    ids=["a swollen workbook", "the last cell", "a far cell", "a swollen feather"],
+    ids=["a swollen workbook", "the last cell", "a far cell", "one large batch", "many batches"],
 )
 def test_a_server_refuses_what_would_not_fit_in_memory(embedded, saved, content, message):
     with (

@@ -56,3 +56,16 @@ def test_counts_are_parsed_at_once_even_beside_codes(tmp_path, code):
     counts = mifs.read(tmp_path / "table").columns["count"]
 
     assert (counts.type != pa.string(), counts[:2].to_pylist()) == (True, [10, None])
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        *[("0", 0), ("-70", -70), ("NA", None), (str(2**53 + 1), 2**53 + 1)],
+        *((text, text) for text in ("007", "-07", "0x7", "+7", "1E5", "1.5")),
+    ],
+)
+def test_one_whole_column_in_a_large_file_loses_nothing(tmp_path, last, expected):
+    (tmp_path / "table").write_text("y,a,b,n\n" + "1.5,1.5,1.5,7\n" * 20_000 + f"1,1,1,{last}\n")
+
+    assert mifs.read(tmp_path / "table").columns["n"][-1].as_py() == expected

@@ -77,7 +77,7 @@ def find_layout(
     alignment = None if separator else find_alignment(lines)
     if alignment:
         lines, separator = list(alignment.with_tabs(lines)), "\t"
-    separator = separator or max(_SEPARATORS, key=lambda separator: _evidence(lines, separator))
+    separator = separator or _find_separator(lines)
     records = [record for record in read_records(lines, separator) if record.filled]
     enforce("max_columns", max((len(record.cells) for record in records[:1]), default=0))
     if not is_all and len(records) > 2:
@@ -137,6 +137,13 @@ def _require_rows(records: list[Record], header: range | None) -> None:
         "The table has no rows below its header. If curl sent it, use --data-binary: "
         "-d strips the line ends."
     )
+
+
+def _find_separator(lines: list[str]) -> str:
+    found = [separator for separator in _SEPARATORS if any(separator in line for line in lines)]
+    if len(found) == 1:
+        return found[0]
+    return max(_SEPARATORS, key=lambda separator: _evidence(lines, separator))
 
 
 def _evidence(lines: list[str], separator: str) -> tuple[int, int]:

@@ -23,6 +23,7 @@ _DOTTED_DATE = re.compile(
     r" *(\d\d?\.(19|20)\d\d|(1[6-9]|2[01])\d\d\.(0?\d|1[0-2])|(19|20)\d\d[01]\d[0-3]\d\.\d+) *"
 )
 _SCAN_BYTES = 1 << 17  # Its flags fit in a core's cache.
+_CELLS_TRIED = 500
 _EXACT_DIGITS = 15
 _EIGHT_TRUES = 0x0101010101010101
 
@@ -45,20 +46,42 @@ def find_plain_columns(path: Path, layout: Layout, decimal: DecimalMark | None) 
             are_padded = are_padded or " " in joined or "+" in joined
         elif not all(map(_DOTTED_DATE.fullmatch, filled)):
             floats.append(name)
-    if whole and (are_padded or _has_codes(path, layout.separator)):
+    # A few columns are sooner judged as text than a large file is scanned.
+    are_few = len(whole) <= min(len(layout.names) // 4, path.stat().st_size // _SCAN_BYTES)
+    if whole and (are_padded or are_few or _has_codes(path, layout.separator)):
         return PlainColumns(floats, whole)
     return PlainColumns(floats + whole, [])
 
 
 def as_integers(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The text as integers if they print as it does, or else as it is."""
-    cells = pc.ascii_trim_whitespace(column)
-    cells = pc.if_else(pc.is_in(cells, pa.array(PLAIN_GAPS)), None, cells)
+    cells = column
+    if (integers := _cast_to_integers(cells)) is None:
+        cells = pc.ascii_trim_whitespace(column)
+        cells = pc.if_else(pc.is_in(cells, pa.array(PLAIN_GAPS)), None, cells)
+        integers = _cast_to_integers(cells)
+    return column if integers is None or any(map(_has_odd_start, cells.chunks)) else integers
+
+
+def _cast_to_integers(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     try:
-        integers = cells.cast(pa.int64())
+        cells[:_CELLS_TRIED].cast(pa.int64())  # A cast is slow to fail, and gaps mostly come first.
+        return cells.cast(pa.int64())
     except pa.ArrowInvalid:
-        return column
-    return integers if integers.cast(pa.string()).equals(cells) else column
+        return None
+
+
+def _has_odd_start(cells: pa.StringArray) -> bool:
+    """Whether an integer is written like 007, -07, 0x7 or +7. Quicker than printing each again."""
+    _, offset_bytes, text_bytes = cells.buffers()
+    offsets = np.frombuffer(offset_bytes, np.int32, len(cells) + 1, 4 * cells.offset)
+    starts = offsets[:-1][np.diff(offsets) > 1]
+    text = np.frombuffer(text_bytes or b"", np.uint8)
+    first = text[starts]
+    after_minus = text[starts[first == ord("-")] + 1]
+    return bool(
+        ((first == ord("0")) | (first == ord("+"))).any() or (after_minus == ord("0")).any()
+    )
 
 
 def _numeric_columns(
