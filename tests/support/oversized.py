@@ -39,7 +39,11 @@ def swollen_workbook(mebibytes, admits_it=True):
         entry = large.getinfo(SHEET)
         entry.compress_type = zipfile.ZIP_DEFLATED
         entry.file_size = mebibytes * MEBIBYTE if admits_it else 1000
-    return file.getvalue()
+    # The entry's own header must agree on the method, which is at byte 8, and the size, at 22.
+    content = bytearray(file.getvalue())
+    struct.pack_into("<H", content, entry.header_offset + 8, zipfile.ZIP_DEFLATED)
+    struct.pack_into("<I", content, entry.header_offset + 22, min(entry.file_size, 2**32 - 1))
+    return bytes(content)
 
 
 def swollen_feather(batches, cell_length=10_000, rows=10_500):

@@ -148,6 +148,11 @@ def test_at_a_limit_and_past_it(set_limit, saved, tmp_path, kind, limit, allowed
         mifs.read(path)
 
 
+def test_a_workbook_that_understates_its_size_is_not_unpacked(saved):
+    with pytest.raises(mifs.InputError, match=r"damaged.*sheet1\.xml"):
+        mifs.read(saved(swollen_workbook(100, admits_it=False)))
+
+
 def test_views_of_one_long_text_count_each_time(set_limit):
     frame = pl.DataFrame({"x": ["x" * 1000]})[[0] * 100]
     set_limit("max_bytes", 99_999)

@@ -77,6 +77,11 @@ def test_what_stands_above_rows_without_dates(table, above, names):
     assert (list(found.columns), found.rows) == (names, 20)
 
 
+@pytest.mark.parametrize("first", ["about 5,Food", "oops,Tech"])
+def test_a_first_row_with_a_bad_number_is_no_row_of_units(table, first):
+    assert table(f"NAV,sector\n{first}\n" + "1.5,Tech\n" * 9).rows == 10
+
+
 def test_rows_that_are_still_warming_up_are_no_title(table):
     assert table("2023-12-28,,\n2023-12-29,99.5,\n" + ROWS).rows == 22
 

@@ -123,10 +123,7 @@ def _is_data(record: Record, pattern: RowPattern) -> bool:
     cells = [record.cells[place].strip() for place in pattern.values]
     if _count_upward([cell for cell in cells if cell], pattern):
         return False
-    words_recur = all(
-        any(row.cells[place] == record.cells[place] for row in pattern.rows)
-        for place in pattern.words
-    )
+    words_recur = all(pattern.recurs(record, place) for place in pattern.words)
     return words_recur or sum("." in cell or "," in cell for cell in cells) > 1
 
 
@@ -185,8 +182,14 @@ def _describes_columns(record: Record, pattern: RowPattern) -> bool:
         return False
     if pattern.dates is not None and is_label(record.cells[pattern.dates]):
         return True
-    has_caption = 0 in pattern.values and record.cells[0].rstrip().endswith(":")
-    return has_caption or (pattern.could_name(record) and not record.is_mostly_values)
+    if 0 in pattern.values and record.cells[0].rstrip().endswith(":"):
+        return True
+    # Without dates, it may be a row whose numbers are mistyped.
+    is_like_a_row = pattern.dates is None and (
+        any(pattern.recurs(record, place) for place in pattern.words)
+        or any(re.search(r"(?<![A-Za-z])\d", record.cells[place]) for place in pattern.values)
+    )
+    return pattern.could_name(record) and not record.is_mostly_values and not is_like_a_row
 
 
 def _is_comment(record: Record) -> bool:

@@ -77,6 +77,10 @@ class RowPattern:
             return kinds[self.dates] == "date"
         return 2 * list(kinds.values()).count("gap") <= len(kinds)
 
+    def recurs(self, record: Record, place: int) -> bool:
+        """Whether a row further down has the same cell in this column."""
+        return any(row.cells[place] == record.cells[place] for row in self.rows)
+
     def words_over_values(self, record: Record) -> float:
         """The share of the columns of numbers and dates in which the record has a word."""
         return list(self._kinds(record).values()).count("word") / max(1, len(self.values))

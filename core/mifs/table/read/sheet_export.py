@@ -25,7 +25,7 @@ _ROWS_JUDGED = 200
 def main(wanted: str | None, max_bytes: int) -> None:
     """The JSON has the `sheet` and its shape, or else what stands in the way."""
     _confine(_LEAST_MEMORY, seconds=None)
-    size = _unpacked_size()
+    size = _unpacked_size(max_bytes)
     if size > max_bytes:
         return _tell(bytes=size)
     memory = _LEAST_MEMORY + min(_MEMORY_PER_BYTE * size, 4 * max_bytes)
@@ -62,16 +62,26 @@ def _confine(memory: int, seconds: int | None) -> None:
             resource.setrlimit(kind, (hard if amount is None else amount, hard))
 
 
-def _unpacked_size() -> int:
-    """A zip file that understates it runs out of time or memory instead."""
+def _unpacked_size(most: int) -> int:
     file = sys.stdin.buffer
     is_zip = file.read(2) == b"PK"
     size = file.seek(0, io.SEEK_END)
     if is_zip:
         with zipfile.ZipFile(file) as archive:
             size = max(size, sum(member.file_size for member in archive.infolist()))
+            for member in archive.infolist() if size <= most else []:
+                _check_size(archive, member)
     file.seek(0)
     return size
+
+
+def _check_size(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
+    """calamine would read on past the size that is claimed."""
+    claimed = member.file_size
+    member.file_size += 1
+    with archive.open(member) as content:
+        if sum(map(len, iter(lambda: content.read(1 << 20), b""))) > claimed:
+            raise zipfile.BadZipFile(f"{member.filename} is larger than it claims")
 
 
 def _tell(**facts: object) -> None:
