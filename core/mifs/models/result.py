@@ -91,8 +91,7 @@ class Result(Document):
 
     def notes(self, interface: Interface = "python") -> list[str]:
         """The findings, the cautions, and how the table was read."""
-        reading = (spell(note, interface) for note in self.data.notes())
-        return [*self.findings(interface), *self.cautions(interface), *reading]
+        return [*self.findings(interface), *self.cautions(interface), *self.data.notes(interface)]
 
     def to_frame(self) -> "pd.DataFrame":
         """The main table."""

@@ -17,7 +17,6 @@ from matplotlib.figure import Figure
 from mifs.base.documents import format_cell
 from mifs.base.errors import listing, printable, quote
 from mifs.base.parameters import Parameters
-from mifs.base.wording import spell
 from mifs.table.data_report import DataReport
 
 ACCENT, WARNING, MUTED = "#1d63b8", "#c2571a", "#a9b1bc"
@@ -138,9 +137,10 @@ def _reading_section(data: DataReport, parameters: Parameters, cautions: list[st
         "File": listed(data.file.to_dict()),
         "Parameters": listed(parameters.to_dict()),
     }
-    notes = (spell(note, "http") for note in data.notes())
     table = [{"What": what, "As read": value} for what, value in facts.items()]
-    return Section("How the table was read", " ".join([*notes, *cautions]), table=table)
+    return Section(
+        "How the table was read", " ".join([*data.notes("http"), *cautions]), table=table
+    )
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from mifs.base.documents import Document
 from mifs.base.errors import listing, quote
+from mifs.base.wording import Interface, spell
 from mifs.table.notation import DecimalMark, Format
 
 DropReason = Literal[
@@ -93,7 +94,7 @@ class DataReport(Document):
     """How the dates were read."""
     file: FileReport
 
-    def notes(self) -> list[str]:
+    def notes(self, interface: Interface = "python") -> list[str]:
         """The same in a few sentences."""
         order = f"from {self.first_date} to {self.last_date}"
         if not self.first_date:
@@ -103,7 +104,7 @@ class DataReport(Document):
         return [
             *([f"Target: {self.target}."] if self.target else []),
             f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
-            *self.file.notes(),
+            *(spell(note, interface) for note in self.file.notes()),
             *(
                 f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."
                 for why, names in skipped.items()

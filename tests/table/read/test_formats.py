@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -81,6 +82,17 @@ FILES = {
 @pytest.mark.parametrize("content", FILES.values(), ids=FILES)
 def test_the_answer_is_that_of_the_frame(saved, content):
     assert answer(saved(content())) == answer(PANEL)
+
+
+def test_an_open_document_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
+    rows = "".join(f"<table:table-row>{cell(n + 0.5)}{cell(n)}</table:table-row>" for n in range(5))
+    with zipfile.ZipFile(tmp_path / "table", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+
+    assert mifs.read(tmp_path / "table").columns["column_2"].to_pylist() == [0, 1, 2, 3, 4]
 
 
 def test_one_of_several_sheets_must_be_named(saved):

@@ -110,11 +110,7 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
     """One for each row of the sheet from its first, so that lines and rows have the same number."""
     if not sheet.start:
         return
-    # pandas writes a symbol once, in a cell that is merged down the rows that it belongs to.
-    merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
-        if left == right and 0 <= left - sheet.start[1] < sheet.width:
-            merged.setdefault(top, []).append((left - sheet.start[1], bottom))
+    merged = _merged_down(sheet, first_column=sheet.start[1])
     carried: dict[int, tuple[str, int]] = {}
     for at, row in enumerate(sheet.iter_rows()):
         cells = list(map(_text, row))
@@ -123,6 +119,18 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
             cells[place] = cell
         carried |= {place: (cells[place], bottom) for place, bottom in merged.get(at, [])}
         yield cells if any(cells) else []
+
+
+def _merged_down(
+    sheet: calamine.CalamineSheet, first_column: int
+) -> dict[int, list[tuple[int, int]]]:
+    """By top row, the place and last row of each. pandas writes a symbol once, in such a cell."""
+    merged: dict[int, list[tuple[int, int]]] = {}
+    with suppress(calamine.MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+            if left == right and 0 <= left - first_column < sheet.width:
+                merged.setdefault(top, []).append((left - first_column, bottom))
+    return merged
 
 
 def _text(cell: Any) -> str:
