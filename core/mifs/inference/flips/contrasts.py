@@ -89,9 +89,14 @@ class Contrast:
     def treat(self, columns: Singles) -> None:
         """Do to features, by row and column, what was done to the picks. They change in place."""
         average_over_span(columns, self.symbol_starts, self.outcomes.span)
-        weigh(columns, self.weights)
+        if self._is_weighted:
+            weigh(columns, self.weights)
         if self.kind == "with_the_past":
             less_past_mean(columns, self.weights, self.symbol_starts)
+
+    @cached_property
+    def _is_weighted(self) -> bool:
+        return bool(np.ptp(self.weights))
 
     @cached_property
     def stretches(self) -> Integers:

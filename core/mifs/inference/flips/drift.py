@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers
+from mifs.base.arrays import Floats, Integers, Singles
+from mifs.base.compiling import kernel
 
 _BAND_STARTS = np.array([0, 3, 7, 15, 31, 63, 127])
 _LEAST_FREEDOM = 0.5
@@ -19,7 +20,7 @@ _MOST_DEGREES = 1e6
 class Waves(NamedTuple):
     """Of the target's means in blocks of rows."""
 
-    transform: Floats
+    transform: Singles
     """From sums by block to amplitudes."""
     amplitudes: Floats
     freedom: Floats
@@ -38,7 +39,9 @@ class Waves(NamedTuple):
         for term in basis:
             freedom -= (transform @ np.bincount(blocks, term)) ** 2
         within = (target @ target - amplitudes @ amplitudes) / max(len(target) - len(sizes), 1)
-        return cls(transform, amplitudes, freedom, max(float(within), 0.0), is_filtered)
+        return cls(
+            transform.astype(np.float32), amplitudes, freedom, max(float(within), 0.0), is_filtered
+        )
 
     def z_sizes(self, total: Floats, squares: Floats, by_block: Floats, trust: Floats) -> Floats:
         """By column, how far its `total` of products is beyond luck.
@@ -47,16 +50,16 @@ class Waves(NamedTuple):
         its variance is in doubt, as in Student's t. `trust` is the share of the variance of white
         noise that is taken as known.
         """
-        amplitudes, starts = self.transform @ by_block, _BAND_STARTS
-        starts = starts[starts < len(amplitudes) - 2]
-        power = np.add.reduceat(amplitudes**2, starts)
-        # Without the column's own effect, which would count as drift.
-        left = self.amplitudes[:, None] - total / squares * amplitudes
+        amplitudes = self.transform @ by_block.astype(np.float32)
+        starts = _BAND_STARTS[: np.searchsorted(_BAND_STARTS, len(amplitudes) - 2)]
+        power, shared = _by_band(amplitudes, self.amplitudes, np.append(starts, len(amplitudes)))
+        whole = np.add.reduceat(self.amplitudes**2, starts)[:, None]
         waves = np.add.reduceat(self.freedom, starts)[:, None].clip(_LEAST_FREEDOM)
-        freedom = np.maximum(waves - power / squares, _LEAST_FREEDOM)
-        noise = np.add.reduceat(left**2, starts) / freedom
+        # Without the column's own effect, which would count as drift.
+        slopes, freedom = total / squares, np.maximum(waves - power / squares, _LEAST_FREEDOM)
+        noise = np.maximum(whole - 2 * slopes * shared + slopes**2 * power, 0) / freedom
         if self.is_filtered:
-            noise = np.minimum(noise, np.add.reduceat(self.amplitudes**2, starts)[:, None] / waves)
+            noise = np.minimum(noise, whole / waves)
         fast_power = np.maximum(squares - power.sum(axis=0), 0)
         variance = (power * noise).sum(axis=0) + fast_power * self.variance_within
         if_white = (noise * freedom).sum(axis=0) / freedom.sum(axis=0)
@@ -64,6 +67,18 @@ class Waves(NamedTuple):
         degrees = (variance**2 / doubt).clip(1, _MOST_DEGREES)
         # Wallace's approximation of the normal number that is as rare as a t-value.
         return np.asarray(np.sqrt((degrees - 0.5) * np.log1p(total**2 / variance / degrees)))
+
+
+@kernel
+def _by_band(columns: Singles, target: Floats, edges: Integers) -> tuple[Floats, Floats]:
+    """By band and column: the squares of its amplitudes, and their products with the target's."""
+    power, shared = np.zeros((2, len(edges) - 1, columns.shape[1]))
+    for band in range(len(edges) - 1):
+        for wave in range(edges[band], edges[band + 1]):
+            for column in range(columns.shape[1]):
+                power[band, column] += columns[wave, column] ** 2
+                shared[band, column] += columns[wave, column] * target[wave]
+    return power, shared
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mifs.base.arrays import Floats, Singles
+from mifs.base.compiling import kernel
 from mifs.inference.flips.contrasts import Contrast
 from mifs.inference.flips.sums import Sums
 
@@ -29,11 +30,11 @@ class Studentised(NamedTuple):
 def studentise(sums: Sums, contrast: Contrast, trust: Floats, bias: float) -> Studentised:
     """`bias`, in standard errors, is taken off each sum. For `trust`, see `Waves.z_sizes`."""
     total, if_independent = sums.products.sum(axis=0), sums.squares.sum(axis=0)
-    by_blocks = (sums.products**2).sum(axis=0)
+    by_blocks = np.einsum("ij,ij->j", sums.products, sums.products)
     # A rare flag may meet a few outcomes that are alike by luck, so independence is the floor.
     variance = np.maximum(by_blocks * contrast.spill, if_independent)
-    unexplained = sums.products - sums.squares * total / if_independent
-    variance = np.maximum(variance, _by_long_blocks(unexplained))
+    slopes = total / if_independent
+    variance = np.maximum(variance, _by_long_blocks(sums.products, sums.squares, slopes))
     if contrast.kind == "across_symbols":
         variance += np.maximum(sums.between_symbols, 0)
 
@@ -50,16 +51,25 @@ def studentise(sums: Sums, contrast: Contrast, trust: Floats, bias: float) -> St
 
     # A curve that the picks express, or that never varies, is nothing but rounding.
     is_left = (if_independent > _LEAST_SHARE_LEFT * (sums.explained + 1)) & (by_blocks > 0)
+    scales = np.where(is_left, by_blocks**-0.5, 0).astype(np.float32)
     return Studentised(
         np.where(is_left, np.sign(total) * sizes, 0),
         np.where(is_left, variance / if_independent, 1),
-        np.where(is_left, sums.products / np.sqrt(by_blocks), 0).T.astype(np.float32),
+        sums.products.T.astype(np.float32) * scales[:, None],
     )
 
 
-def _by_long_blocks(products: Floats) -> Floats:
-    """Newey and West's estimate, as the squares of moving sums."""
+@kernel
+def _by_long_blocks(products: Floats, squares: Floats, slopes: Floats) -> Floats:
+    """Newey and West's estimate, as the squares of moving sums, without the column's own effect."""
     width = max(len(products) // _LONG_BLOCKS, 1)
-    padding = np.zeros((width, products.shape[1]))
-    running = np.cumsum(np.concatenate([padding, products, padding]), axis=0)
-    return np.asarray(((running[width:] - running[:-width]) ** 2).sum(axis=0) / width)
+    moving, variance = np.zeros((2, len(slopes)))
+    for end in range(len(products) + width):
+        for block, sign in ((end, 1), (end - width, -1)):
+            if 0 <= block < len(products):
+                for column in range(len(slopes)):
+                    left = products[block, column] - slopes[column] * squares[block, column]
+                    moving[column] += sign * left
+        for column in range(len(slopes)):
+            variance[column] += moving[column] ** 2
+    return variance / width

@@ -12,6 +12,8 @@ from mifs.inference.normal_scores import STEPS_PER_DEVIATION, TAIL, Scores
 CURVES = 4
 LINE, SQUARE, HIGH_TAIL, LOW_TAIL = range(CURVES)
 
+_TERMS_PER_PASS = 4
+
 
 class Sums(NamedTuple):
     """The last axis is by curve and series. The picks have been taken out of both sides."""
@@ -33,7 +35,9 @@ class Summer:
 
     def __init__(self, contrast: Contrast) -> None:
         self._contrast = contrast
-        self._basis = np.ascontiguousarray(contrast.basis.T, np.float32)
+        terms, rows = contrast.basis.shape
+        self._basis = np.zeros((rows, terms + -terms % _TERMS_PER_PASS), np.float32)
+        self._basis[:, :terms] = contrast.basis.T
         self._target = contrast.target.astype(np.float32)
         self._layout = contrast.symbol_starts, contrast.blocks, contrast.stretches
 
@@ -106,10 +110,18 @@ def _add_row(
     target: np.float32,
     row: int,
 ) -> None:
-    for term in range(len(loadings)):
-        size = basis[row, term]
+    for term in range(0, len(loadings), _TERMS_PER_PASS):
+        a, b, c, d = (
+            basis[row, term],
+            basis[row, term + 1],
+            basis[row, term + 2],
+            basis[row, term + 3],
+        )
         for column in range(columns.shape[1]):
-            columns[row, column] -= size * loadings[term, column]
+            first = a * loadings[term, column] + b * loadings[term + 1, column]
+            columns[row, column] -= first + (
+                c * loadings[term + 2, column] + d * loadings[term + 3, column]
+            )
     for column in range(columns.shape[1]):
         value = columns[row, column]
         recent[0, column] += value * target
