@@ -32,6 +32,7 @@ ADDED: list[Added] = [
     Added(MODELS, "Data.File.FirstRowLine", None),
     Added(["mifs", "filter"], "Parameters.test", "information"),
     Added(["filter"], "Parameters.crossSection", False),
+    Added(["clusters"], "Residuals.FittedOn", "all"),
     Added(["mifs"], "Parameters.predict", "any"),
     Added(["mifs"], "Tests", []),
     Added(["mifs"], "Candidates.RankCorrelation", None),

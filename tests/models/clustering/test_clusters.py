@@ -206,14 +206,14 @@ def test_what_is_explained_in_full_leaves_just_zero():
 
 
 def test_numbers_that_were_text_keep_their_value_in_the_transformed_table(tmp_path):
-    written = {"NAV": ["990", "1.002", "1.010", "998"] * 5, "pnl": ["-2,7 €", "3 €"] * 10}
-    blocks(20, [2, 2, 2]).assign(**written).to_csv(tmp_path / "in", sep=";", decimal=",")
+    written = {"NAV": ["990", "1.002", "1.010", "998"] * 10, "pnl": ["-2,7 €", "3 €"] * 20}
+    blocks(40, [2, 2, 2]).assign(**written).to_csv(tmp_path / "in", sep=";", decimal=",")
 
     result = mifs.run("clusters", tmp_path / "in", exclude="pnl", critical_threshold=1)
 
     transformed = result.file("residuals.csv").to_frame()
-    assert transformed.NAV.tolist() == [990, 1002, 1010, 998] * 5
-    assert transformed.pnl.tolist() == [-2.7, 3] * 10
+    assert transformed.NAV.tolist() == [990, 1002, 1010, 998] * 10
+    assert transformed.pnl.tolist() == [-2.7, 3] * 20
 
 
 def test_the_transformed_table_can_go_to_another_model_and_holds_no_formula(tmp_path):

@@ -13,7 +13,7 @@ from mifs.fitting.matrix import as_matrix
 from mifs.models.clustering.onc import quality
 from mifs.models.clustering.parameters import ClustersParameters
 from mifs.models.clustering.partition import Likeness
-from mifs.models.clustering.residuals import find_residuals
+from mifs.models.clustering.residuals.replacements import find_residuals
 from mifs.models.clustering.result import ClustersResult, FileName, Tree
 from mifs.table.prepare.observations import Observations
 from mifs.table.read.names import name_columns
@@ -28,7 +28,7 @@ def run(observed: Observations, parameters: ClustersParameters, runtime: Runtime
     likeness = Likeness.of(matrix, parameters, runtime)
     partition = likeness.find_clusters(runtime)
     is_misfit = partition.silhouettes < parameters.critical_threshold
-    residuals = list(find_residuals(matrix, partition.members, is_misfit, runtime))
+    residuals = list(find_residuals(matrix, observed, partition.members, is_misfit, runtime))
 
     order = np.concatenate(partition.members)
     dependence = likeness.dependence[np.ix_(order, order)]

@@ -32,8 +32,10 @@ class Residual(Document):
     feature: str
     regressors: Literal["features", "combinations"]
     """Of the earlier clusters: all their features, or one combination of each."""
+    fitted_on: Literal["past", "all"]
+    """The dates before each row, or all rows where they have no order in time."""
     explained: float
-    """The share of its variance that was taken out."""
+    """The share of its variance that was taken out. A fit on the past can add some instead."""
 
 
 class Tree(Document):
@@ -89,16 +91,22 @@ class ClustersResult(Result):
         ]
 
     def _findings(self) -> list[str]:
+        return _about_loose(self.clusters) + self._about_residuals()
+
+    def _about_residuals(self) -> list[str]:
+        if not self.residuals:
+            return []
         replaced = listing([residual.feature for residual in self.residuals], 5)
-        return _about_loose(self.clusters) + (
-            [
-                "Under `critical_threshold`, and so replaced in the file residuals.csv: "
-                f"{replaced}.",
-                "Residuals know the future, so p-values on those of trending features are too low.",
-            ]
-            if self.residuals
-            else []
-        )
+        findings = [
+            f"Under `critical_threshold`, and so replaced in the file residuals.csv: {replaced}."
+        ]
+        if self.residuals[0].fitted_on == "past":
+            findings.append("Residuals are fitted on earlier rows alone, so they start with gaps.")
+        elif self.data.first_date != self.data.last_date:  # Only in a result that 0.1.0 stored.
+            findings.append(
+                "Residuals know the future, so p-values on those of trending features are too low."
+            )
+        return findings
 
 
 class ImportantCluster(Cluster):
