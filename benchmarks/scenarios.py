@@ -365,10 +365,10 @@ def with_simple_returns(returns, features):
     return as_table(returns, features).assign(NAV=(returns.cumsum(axis=0) - returns).ravel())
 
 
-def only_size(random, noise, persistence=0.9):
+def only_size(random, noise, persistence=0.9, shape=(ROWS, FEATURES)):
     """Five of the features scale the noise, around a steady gain."""
-    features = autoregressive(random, persistence, (ROWS, FEATURES))
-    returns = 0.05 + np.exp(0.25 * features[:, :5].sum(axis=1)) * noise(random, ROWS)
+    features = autoregressive(random, persistence, shape)
+    returns = 0.05 + np.exp(0.25 * features[:, :5].sum(axis=1)) * noise(random, len(features))
     return Trial(
         with_simple_returns(returns, features), {"predict": "direction", "target_kind": "pnl"}
     )
@@ -377,6 +377,11 @@ def only_size(random, noise, persistence=0.9):
 def skewed_noise(random, rows):
     """Many small gains and a few large losses, as from selling options."""
     return (np.exp(0.32) - np.exp(0.8 * random.standard_normal(rows))) / 1.3
+
+
+def crashes(random, rows):
+    """A small premium, and a large loss in one row of a hundred."""
+    return random.standard_normal(rows) + 0.1 - 10 * (random.random(rows) < 0.01)
 
 
 def drifting_mean(random, rows, size):
@@ -546,6 +551,9 @@ NOTHING_TO_FIND = {
         only_size, noise=normal_noise, persistence=0.99
     ),
     "`predict=direction`, features of size, skewed returns": partial(only_size, noise=skewed_noise),
+    "`predict=direction`, 5 features of size, crashes, 20,000 rows": partial(
+        only_size, noise=crashes, shape=(20_000, 5)
+    ),
     "`predict=size`, a feature of direction": partial(
         series, persistence=0.9, effect=0.3, predict="size"
     ),

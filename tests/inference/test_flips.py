@@ -6,12 +6,12 @@ from scipy import fft, stats
 from benchmarks.scenarios import autoregressive
 from mifs.base.runtime import Runtime
 from mifs.fitting.ranks import ranks_of
-from mifs.inference.flips.contrasts import Outcomes, make_contrast
+from mifs.inference.flips.contrasts import OrderedTarget, make_contrast
 from mifs.inference.flips.drift import Waves
 from mifs.inference.flips.flip_test import FlipTest
 from mifs.inference.flips.memory import calm_weights, memory_of
 from mifs.inference.flips.running import average_over_span, less_past_mean
-from mifs.inference.flips.sums import Summer
+from mifs.inference.flips.sums import Summation
 from mifs.inference.normal_scores import NormalScores, scores_of_ranks
 from mifs.inference.significance import Question
 from mifs.inference.tested_features import FeaturesAsTested
@@ -87,10 +87,10 @@ def test_waves_agree_with_scipy(random):
 def test_sums_agree_with_the_naive_twin(random, kind):
     timeline = timeline_of(random.random((450, 4)) > 0.2)
     target, pick, feature = random.standard_normal((3, len(timeline.rows)))
-    outcomes = Outcomes.in_time(target, timeline, 3, is_numeric=True, is_cross_section=False)
+    outcomes = OrderedTarget.in_time(target, timeline, 3, is_numeric=True, is_cross_section=False)
     contrast, scores = make_contrast(kind, outcomes, pick[None]), scores_of([feature + pick])
 
-    sums = Summer(contrast).sums(scores.values, np.zeros(1, int))
+    sums = Summation(contrast).sums(scores.values, np.zeros(1, int))
 
     line = scores.values[outcomes.rows, 0] / 50
     curves = np.column_stack([line, line**2, line > 1.47, line < -1.47]).astype(np.float32)
@@ -109,7 +109,7 @@ def test_sums_agree_with_the_naive_twin(random, kind):
 
 
 def flips_of(target, features, timeline):
-    outcomes = Outcomes.in_time(target, timeline, 1, is_numeric=True, is_cross_section=False)
+    outcomes = OrderedTarget.in_time(target, timeline, 1, is_numeric=True, is_cross_section=False)
     trending = np.zeros(len(features), bool)
     tested = FeaturesAsTested(None, trending, None, None, scores_of(features), None, None)
     test = FlipTest([outcomes], tested, seed=0)

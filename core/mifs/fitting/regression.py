@@ -5,7 +5,7 @@ import numpy as np
 from mifs.base.arrays import Floats, Integers
 
 _TYPICAL = 0.9  # As a quantile of the distances from the median.
-_WILDEST = 20
+_LEAST_LIMIT = 20  # In typical distances. It grows with the root of the rows.
 _COLLINEAR = 1e-9
 _MOST_NEWTON_STEPS = 25
 _RIDGE = 0.01  # In rows. It only keeps the weights finite where the columns part the classes.
@@ -20,8 +20,9 @@ def tamed(values: Floats) -> Floats:
     if not len(sizes):
         return np.zeros(len(values))
     scale = np.partition(sizes, rank := int(_TYPICAL * (len(sizes) - 1)))[rank]
+    limit = max(_LEAST_LIMIT, np.sqrt(len(values)))
     with np.errstate(over="ignore"):
-        return np.asarray((deviations / scale).clip(-_WILDEST, _WILDEST))
+        return np.asarray((deviations / scale).clip(-limit, limit))
 
 
 def less_group_means(columns: Floats, groups: Integers) -> Floats:

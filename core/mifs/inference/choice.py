@@ -8,9 +8,10 @@ import numpy as np
 
 from mifs.base.runtime import Runtime
 from mifs.fitting.cross_section import standing_by_date
+from mifs.fitting.ranks import ranks_of
 from mifs.fitting.regression import tamed
 from mifs.inference.combined_test import DIRECTION_LINE, PARTS, CombinedTest, Part
-from mifs.inference.flips.contrasts import Outcomes
+from mifs.inference.flips.contrasts import OrderedTarget
 from mifs.inference.flips.flip_test import FlipTest
 from mifs.inference.given_picks import Target
 from mifs.inference.information_test import InformationTest
@@ -60,8 +61,8 @@ class Testing:
         """With `predict=direction`, only the mean counts, and not the ranks."""
         if self.features.scores is None:
             return self._information(rounds)
-        outcomes = self._outcomes(with_standing=predict == "any")
-        targets: dict[Aspect, list[Outcomes]] = {"direction": outcomes}
+        outcomes = self._targets(with_standing=predict == "any")
+        targets: dict[Aspect, list[OrderedTarget]] = {"direction": outcomes}
         if predict != "direction" and not self.samples.has_classes:
             sizes = outcomes[0]._replace(of_size=True)
             # The few spells of the market's volatility drown what a feature tells of one symbol's.
@@ -70,14 +71,13 @@ class Testing:
         return self._combined(targets, rounds, predict, PARTS)
 
     def make_correlation_test(self, rounds: Rounds, of_ranks: bool) -> SignificanceTest:
-        """The straight line of direction alone."""
-        return self._combined(
-            {"direction": self._outcomes(of_ranks)}, rounds, "direction", [DIRECTION_LINE]
-        )
+        """The straight line of direction alone, for the target's values or for its ranks."""
+        targets = self._targets(with_standing=of_ranks, as_ranks=of_ranks)
+        return self._combined({"direction": targets}, rounds, "direction", [DIRECTION_LINE])
 
     def _combined(
         self,
-        targets: dict[Aspect, list[Outcomes]],
+        targets: dict[Aspect, list[OrderedTarget]],
         rounds: Rounds,
         predict: Predict,
         parts: Collection[Part],
@@ -93,23 +93,26 @@ class Testing:
         permutations = Permutations(mover, rounds, given.seed, self.runtime)
         return InformationTest(features, permutations, given.target_grouping == "sign")
 
-    def _outcomes(self, with_standing: bool) -> list[Outcomes]:
+    def _targets(self, with_standing: bool, as_ranks: bool = False) -> list[OrderedTarget]:
         samples, given, is_time = self.samples, self.parameters, self.scheme == "segments"
-        targets = [tamed(samples.first_step if is_time else samples.target)]
+        values = samples.first_step if is_time else samples.target
+        targets = [tamed(ranks_of(values) if as_ranks else values)]
         if not samples.has_order:
             classes, sizes = np.unique(samples.target, return_counts=True)
             commonest = classes[np.argsort(-sizes, kind="stable")[:_MOST_CLASSES]]
             targets = [1.0 * (samples.target == one) for one in commonest]
         is_numeric = not samples.has_classes
         if not is_time:
-            return [Outcomes.independent(one, is_numeric) for one in targets]
+            return [OrderedTarget.independent(one, is_numeric) for one in targets]
         # The sum of feature × return over h rows is that of mean feature × return over one row,
         # in which nothing overlaps.
         span = given.span if samples.roles.target_kind in ("nav", "pnl") else 1
         timeline, by_date = samples.timeline, given.cross_section
-        outcomes = [Outcomes.in_time(one, timeline, span, is_numeric, by_date) for one in targets]
+        outcomes = [
+            OrderedTarget.in_time(one, timeline, span, is_numeric, by_date) for one in targets
+        ]
         # Ranks show a factor that fat tails hide. But they follow the median, and not the mean.
         if with_standing and is_numeric and timeline.symbol_count > 1:
             standing = standing_by_date(samples.first_step, timeline.dates)
-            outcomes.append(Outcomes.in_time(standing, timeline, span, False, True))
+            outcomes.append(OrderedTarget.in_time(standing, timeline, span, False, True))
         return outcomes

@@ -113,14 +113,14 @@ class CombinedTest(SignificanceTest):
     ) -> Iterator[Evidence]:
         test = self.information.of_target(self.target.groups(question.picks, terms))
         is_panel = test.permutations.is_panel
-        luck = flips["direction"].inflation if "direction" in flips else 1.0
+        inflation = flips["direction"].inflation if "direction" in flips else 1.0
 
         def information(gains: Floats) -> Family:
             # A factor's lucky mean return makes a gain that no run shows, since a run breaks the
             # symbols' exposure to it. The direction test has measured that luck.
             excess = np.maximum(gains[0] - gains[1:].mean(axis=0), 0)
             scores = standardise(
-                np.vstack([gains[0] - excess * (1 - 1 / luck), gains[1:]]), is_panel
+                np.vstack([gains[0] - excess * (1 - 1 / inflation), gains[1:]]), is_panel
             )
             scores = scores * np.abs(scores) if is_panel else scores
             return Family("information", _INFORMATION_SHARE, scores[0], scores.max(axis=1))

@@ -12,6 +12,8 @@ from mifs.inference.regrouping import regrouped
 from mifs.inference.tested_features import FeaturesAsTested
 from mifs.table.prepare.samples import Samples
 
+_MOST_CUTS = 10  # Of many groups, a few cuts show which terms matter.
+
 
 @dataclass(frozen=True)
 class Target:
@@ -37,7 +39,8 @@ class Target:
     def _forms(self) -> Floats:
         """By form and row: all that a term may explain."""
         groups = self.features.scored.target
-        flags = 1.0 * (groups <= np.arange(groups.max())[:, None])
+        cuts = np.arange(groups.max())[:: int(groups.max()) // _MOST_CUTS + 1]
+        flags = 1.0 * (groups <= cuts[:, None])
         if self.samples.has_classes:
             return np.asarray(flags)
         return np.vstack([tamed(self.samples.target), flags])

@@ -34,7 +34,7 @@ class CountedRuns(NamedTuple):
         return evidence._replace(
             runs=len(first) - 1,
             chance_gains=self.chance_gains,
-            run_gains=first[: USUAL_RUNS + 1],
+            run_gains=first[: USUAL_RUNS + 1].copy(),
             strengths=strengths,
         )
 

@@ -18,12 +18,12 @@ from mifs.table.prepare.samples import Samples
 
 _KNOTS = (0.05, 0.2, 0.5, 0.8, 0.95)
 _ROWS_THAT_SHOW_THE_KNOTS = 2000
-_WILDEST = 1000  # In spans between the outer knots.
+_MOST_SPANS = 1000  # How far a value may lie out, in spans between the outer knots.
 _MOST_PAIRED_PICKS = 6
 _MOST_JOINT_GROUPS = 32
 _LEAST_T = 2.5
 _ROWS_PER_TERM = 10
-_COLLINEAR = 1e-6
+_LEAST_SHARE_LEFT = 1e-6
 
 
 def pick_terms(
@@ -35,9 +35,12 @@ def pick_terms(
     """
     scores = features.scores
     assert scores, "Only the combined test takes terms, and it has scores."
-    series, _ = scores.series_of(np.array(picks, np.int64))
+    series, firsts = scores.series_of(np.array(picks, np.int64))
     lines = scores.values[:, series].T / STEPS_PER_DEVIATION
-    terms = np.array([*lines, *_curves(picks, lines, features, samples)], np.float64)
+    has_one = np.diff(firsts, append=len(series)) == 1  # Flags of categories have no curves.
+    terms = np.array(
+        [*lines, *_curves(picks, lines[firsts[has_one]], features, samples)], np.float64
+    )
     deviations = less_group_means(np.concatenate([terms, targets]), samples.timeline.symbols)
     products, shape = deviations @ deviations.T, (len(lines), *terms.shape)
     chosen = _choose(products, *shape)
@@ -75,7 +78,7 @@ def _ramps(values: Floats) -> Iterator[Floats]:
     knots = sample[(np.array(_KNOTS) * len(sample)).astype(np.int64)]
     centre, span = knots[len(knots) // 2], (knots[-1] - knots[0]) or (sample[-1] - sample[0])
     with np.errstate(over="ignore"):
-        scaled = np.nan_to_num((values / 2 - centre) / span).clip(-_WILDEST, _WILDEST)
+        scaled = np.nan_to_num((values / 2 - centre) / span).clip(-_MOST_SPANS, _MOST_SPANS)
     yield scaled
     yield from np.maximum(scaled - (knots[:, None] - centre) / span, 0)
 
@@ -85,14 +88,14 @@ def _choose(products: Floats, required: int, terms: int, rows: int) -> list[int]
     chosen, at_first, products = list(range(required)), products.diagonal(), products.copy()
 
     def take_out(term: int) -> None:
-        if products[term, term] > _COLLINEAR * at_first[term]:
+        if products[term, term] > _LEAST_SHARE_LEFT * at_first[term]:
             products[:] -= np.outer(products[term], products[term]) / products[term, term]
 
     for term in chosen:
         take_out(term)
     while len(chosen) < rows / _ROWS_PER_TERM:
         left = products.diagonal().copy()
-        left[left <= _COLLINEAR * at_first] = np.inf
+        left[left <= _LEAST_SHARE_LEFT * at_first] = np.inf
         shares = (products[:terms, terms:] ** 2 / left[terms:]).max(axis=1) / left[:terms]
         if rows * shares.max() < _LEAST_T**2:
             break

@@ -13,14 +13,14 @@ def regrouped(target: Codes, basis: Floats, joint: Integers) -> Codes:
     own group's chance, and takes the group which that quantile has among its joint group of the
     picks. Unlike a residual, this suits classes and tied values as well as numbers.
     """
-    cuts = range(int(target.max()))
-    up_to = np.array([logistic_chances((target <= cut).astype(np.float64), basis) for cut in cuts])
-    up_to = np.maximum.accumulate(up_to)
-    rows = np.arange(len(target))
-    bounds = np.concatenate([np.zeros((1, len(rows))), up_to, np.ones((1, len(rows)))])
-    low, high = bounds[target, rows], bounds[target + 1, rows]
-    quantiles = low + (high - low) * np.random.default_rng(0).random(len(rows))
-    sizes, groups = np.bincount(joint), np.zeros(len(rows), np.uint8)
-    for chances in up_to:
-        groups += quantiles > (np.bincount(joint, chances) / sizes)[joint]
+    low, high, up_to = np.zeros(len(target)), np.ones(len(target)), np.zeros(len(target))
+    sizes, usual_by_cut = np.bincount(joint), []
+    for cut in range(int(target.max())):
+        up_to = np.maximum(up_to, logistic_chances((target <= cut).astype(np.float64), basis))
+        low, high = np.where(target == cut + 1, up_to, low), np.where(target == cut, up_to, high)
+        usual_by_cut.append(np.bincount(joint, up_to) / sizes)
+    quantiles = low + (high - low) * np.random.default_rng(0).random(len(target))
+    groups = np.zeros(len(target), np.uint8)
+    for usual in usual_by_cut:
+        groups += quantiles > usual[joint]
     return groups

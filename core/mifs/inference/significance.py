@@ -6,11 +6,15 @@ from math import nan
 from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
 from mifs.base.arrays import Flags, Floats, Integers
 from mifs.inference.parameters import Aspect, Shape
 
 ASPECT_ALPHA = 0.05
 """The p-value up to which a pick is said to tell of direction, or of size."""
+
+_LESS_THAN_ANY_GAIN = 1e-8
 
 
 class Question(NamedTuple):
@@ -64,8 +68,12 @@ class Evidence(NamedTuple):
 
     def merits(self, gains: Floats | None = None) -> Floats:
         """Of the candidates that pass, the one with the highest is taken."""
-        as_tested = None if self.run_gains is None else self.run_gains[0]
-        return next(m for m in (self.preference, gains, as_tested, -self.p_values) if m is not None)
+        if self.preference is not None:
+            return self.preference
+        if gains is None:
+            return -self.p_values if self.run_gains is None else np.asarray(self.run_gains[0])
+        # Once the picks' groups fix the target's group, no feature has a gain to be judged by.
+        return np.where(gains > 0, gains, _LESS_THAN_ANY_GAIN * np.nan_to_num(1 - self.p_values))
 
     def about(self, place: int) -> Finding:
         """What it says of one candidate."""

@@ -222,3 +222,13 @@ def test_a_correlation_is_not_passed_for_telling_of_size():
     ]
 
     assert p_values[0] > 0.05 > p_values[1]
+
+
+def test_a_rank_correlation_is_tested_on_the_ranks_of_the_target():
+    def finds(seed):
+        x, noise = np.random.default_rng(seed).standard_normal((2, 1000))
+        table = pd.DataFrame({"x": x, "y": np.sinh(3 * (0.15 * x + noise))})
+        result = mifs.run("filter", table, method="spearman", target="y", target_kind="value")
+        return result.features[0].is_significant
+
+    assert sum(map(finds, range(15))) >= 14

@@ -230,8 +230,27 @@ def test_the_classic_parameters_bring_the_classic_test():
         ({"predict": "direction", "correction": "none"}, "only the top gain"),
         ({"predict": "size", "target": "spread", "target_kind": "label"}, "Classes have no size"),
         ({"predict": "direction", "horizon": 992}, "12 stretches"),
+        ({"predict": "direction", "horizon": 992, "include": "spread"}, "12 stretches"),
     ],
 )
 def test_requests_that_cannot_be_met(parameters, message):
     with pytest.raises(mifs.InputError, match=message):
         mifs.select(EXAMPLE, **parameters)
+
+
+def test_volatility_does_not_pass_for_direction_in_long_and_skewed_series(random):
+    def finds():
+        x, z = random.standard_normal((2, 20_000))
+        table = pd.DataFrame({"x": x, "y": (np.exp(1.5 * z) - np.exp(1.125)) * np.exp(0.5 * x)})
+        return bool(picks(table, target="y", target_kind="value", predict="direction"))
+
+    assert sum(finds() for _ in range(12)) <= 3
+
+
+def test_a_feature_is_found_after_the_picks_groups_have_left_no_gain(random):
+    table = pd.DataFrame(random.standard_normal((1000, 25))).add_prefix("x")
+    table["y"] = table.x24 + 0.5 * random.standard_normal(1000)
+
+    result = mifs.select(table, target="y", target_kind="value", include=table.columns[:22])
+
+    assert (names(result)[22:], result.picks[-1].gain) == (["x24"], 0)

@@ -27,11 +27,12 @@ MOST_BLOCKS = 200
 FEWEST_BLOCKS = 12
 
 _STRETCHES_PER_BLOCK = 3
-_FARTHEST = 6  # In standard deviations.
+_LEAST_LIMIT = 6  # In standard deviations.
+_LIMIT_PER_ROOT_OF_ROWS = 0.25  # One outlier then adds a sixteenth to the variance.
 _ROUNDING = 1e-5
 
 
-class Outcomes(NamedTuple):
+class OrderedTarget(NamedTuple):
     """The target, by symbol and within each by date."""
 
     values: Floats
@@ -74,7 +75,7 @@ class Contrast:
     """Its arrays follow the order of the outcomes, and are weighted."""
 
     kind: Kind
-    outcomes: Outcomes
+    outcomes: OrderedTarget
     symbol_starts: Integers
     weights: Floats
     target: Floats
@@ -83,7 +84,7 @@ class Contrast:
     """Of the picks, treated as the candidates are."""
     blocks: Integers
     """Each row's block of dates."""
-    spill: float
+    variance_factor: float
     """The factor by which a sum varies more than its blocks show. 1 without memory."""
 
     def treat(self, columns: Singles) -> None:
@@ -115,7 +116,7 @@ class Contrast:
         return Waves.of(self.target, self.basis, self.stretches, self.outcomes.of_size)
 
 
-def make_contrast(kind: Kind, outcomes: Outcomes, terms: Floats) -> Contrast | None:
+def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Floats) -> Contrast | None:
     """Given the picks' terms. None if too few blocks or nothing of the target is left."""
     starts, dates = starts_of(outcomes.symbols), outcomes.dates
     by_row = np.ascontiguousarray(terms[:, outcomes.rows].T, np.float32)
@@ -140,7 +141,7 @@ def make_contrast(kind: Kind, outcomes: Outcomes, terms: Floats) -> Contrast | N
     if outcomes.is_time and is_numeric and not memory:
         symbol_means = columns[0] - deviations[0]  # They hold the future, so they go back in.
         weights = calm_weights(noise + symbol_means - symbol_means.mean(), starts)
-    count, spill = _blocks(date_count, memory, outcomes.is_panel)
+    count, variance_factor = _blocks(date_count, memory, outcomes.is_panel)
     if count < FEWEST_BLOCKS:
         return None
 
@@ -151,11 +152,11 @@ def make_contrast(kind: Kind, outcomes: Outcomes, terms: Floats) -> Contrast | N
         return None
     target /= np.sqrt(target @ target / (len(target) - len(basis)))
     blocks = dates * count // date_count
-    return Contrast(kind, outcomes, starts, weights, target, basis, blocks, spill)
+    return Contrast(kind, outcomes, starts, weights, target, basis, blocks, variance_factor)
 
 
 def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
-    """How many there are, and their spill."""
+    """How many there are, and by what factor a sum varies more than they show."""
     count, stretches_per_block = min(dates, MOST_BLOCKS), float(_STRETCHES_PER_BLOCK)
     if not memory:
         return count, 1
@@ -166,7 +167,7 @@ def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
     return count, 1 + 2 * MOST_AUTOCORRELATION / stretches_per_block
 
 
-def _sizes(noise: Floats, known: Floats, outcomes: Outcomes, starts: Integers) -> Floats:
+def _sizes(noise: Floats, known: Floats, outcomes: OrderedTarget, starts: Integers) -> Floats:
     sizes = sizes_of(noise)[None]
     if outcomes.is_cross_section:
         sizes = less_group_means(sizes, outcomes.dates)
@@ -191,5 +192,7 @@ def _unexplained(columns: Floats, may_have_outliers: bool) -> Floats:
     """What the other columns leave of the first."""
     known = orthonormal(columns[1:])
     left = residual(columns[0], known)
-    limit = _FARTHEST * left.std()
+    # A fixed limit would shift the mean of skewed returns most where they are volatile, and with
+    # enough rows that would pass for direction.
+    limit = max(_LEAST_LIMIT, _LIMIT_PER_ROOT_OF_ROWS * np.sqrt(len(left))) * left.std()
     return residual(left.clip(-limit, limit), known) if may_have_outliers else left

@@ -43,12 +43,14 @@ class Waves(NamedTuple):
             transform.astype(np.float32), amplitudes, freedom, max(float(within), 0.0), is_filtered
         )
 
-    def z_sizes(self, total: Floats, squares: Floats, by_block: Floats, trust: Floats) -> Floats:
+    def z_sizes(
+        self, total: Floats, squares: Floats, by_block: Floats, known_share: Floats
+    ) -> Floats:
         """By column, how far its `total` of products is beyond luck.
 
         `squares` and `by_block` are sums of the column alone. A slow column rests on few waves, so
-        its variance is in doubt, as in Student's t. `trust` is the share of the variance of white
-        noise that is taken as known.
+        its variance is in doubt, as in Student's t. `known_share` of the variance of white noise is
+        taken as known.
         """
         amplitudes = self.transform @ by_block.astype(np.float32)
         starts = _BAND_STARTS[: np.searchsorted(_BAND_STARTS, len(amplitudes) - 2)]
@@ -63,7 +65,7 @@ class Waves(NamedTuple):
         fast_power = np.maximum(squares - power.sum(axis=0), 0)
         variance = (power * noise).sum(axis=0) + fast_power * self.variance_within
         if_white = (noise * freedom).sum(axis=0) / freedom.sum(axis=0)
-        doubt = ((power * np.maximum(noise - trust * if_white, 0)) ** 2 / freedom).sum(axis=0)
+        doubt = ((power * np.maximum(noise - known_share * if_white, 0)) ** 2 / freedom).sum(axis=0)
         degrees = (variance**2 / doubt).clip(1, _MOST_DEGREES)
         # Wallace's approximation of the normal number that is as rare as a t-value.
         return np.asarray(np.sqrt((degrees - 0.5) * np.log1p(total**2 / variance / degrees)))

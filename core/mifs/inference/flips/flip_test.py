@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from mifs.base.arrays import Flags, Floats, Integers, Singles
 from mifs.base.runtime import Runtime, batches
-from mifs.inference.flips.contrasts import MOST_BLOCKS, Contrast, Kind, Outcomes, make_contrast
+from mifs.inference.flips.contrasts import MOST_BLOCKS, Contrast, Kind, OrderedTarget, make_contrast
 from mifs.inference.flips.standard_errors import studentise
-from mifs.inference.flips.sums import CURVES, HIGH_TAIL, LINE, LOW_TAIL, SQUARE, Summer
+from mifs.inference.flips.sums import CURVES, HIGH_TAIL, LINE, LOW_TAIL, SQUARE, Summation
 from mifs.inference.normal_scores import NormalScores, strongest_of_each
 from mifs.inference.p_values import as_t_values
 from mifs.inference.parameters import Shape
@@ -32,7 +32,7 @@ CURVE_OF: dict[Shape, int] = {
 }
 
 _FEWEST_SYMBOLS_TO_COMPARE = 30
-_TRUST = 0.5
+_KNOWN_SHARE = 0.5
 _BENEFIT_OF_THE_LINE = 1.25  # Another curve must be clearly stronger to name the shape.
 _BIAS_OF_A_LEVEL = 2.0  # In standard errors: that of a random walk's ranks on its own steps.
 _VALUES_PER_BATCH = 1 << 23
@@ -92,7 +92,7 @@ class Flips:
 class FlipTest:
     """Tests each of some forms of the target, such as its value and its rank, or its classes."""
 
-    targets: list[Outcomes]
+    targets: list[OrderedTarget]
     features: FeaturesAsTested
     seed: int
 
@@ -123,7 +123,7 @@ class FlipTest:
             yield _View(levels, among_levels, places, trends[candidates], _BIAS_OF_A_LEVEL)
 
 
-def _kinds(outcomes: Outcomes) -> list[Kind]:
+def _kinds(outcomes: OrderedTarget) -> list[Kind]:
     if not outcomes.is_panel:
         return ["with_the_mean"]
     # Of size, only timing counts: that some symbols are more volatile than others is no news.
@@ -145,12 +145,14 @@ class _View(NamedTuple):
 
     def figures(self, contrast: Contrast, stage: str, runtime: Runtime) -> _Flippable:
         series, firsts = self.scores.series_of(self.features)
-        trust = np.repeat(_TRUST * ~self.trends[self.places], np.diff(firsts, append=len(series)))
-        summer = Summer(contrast)
+        known_share = np.repeat(
+            _KNOWN_SHARE * ~self.trends[self.places], np.diff(firsts, append=len(series))
+        )
+        summation = Summation(contrast)
 
         def of_batch(batch: slice) -> list[NDArray[Any]]:
-            sums = summer.sums(self.scores.values, series[batch])
-            found = studentise(sums, contrast, np.tile(trust[batch], CURVES), self.bias)
+            sums = summation.sums(self.scores.values, series[batch])
+            found = studentise(sums, contrast, np.tile(known_share[batch], CURVES), self.bias)
             return [one.reshape(CURVES, -1, *one.shape[1:]) for one in found]
 
         size = _VALUES_PER_BATCH // (CURVES * len(contrast.target))

@@ -10,7 +10,7 @@ import numpy as np
 from mifs.base.arrays import Floats, Singles
 from mifs.base.compiling import kernel
 from mifs.inference.flips.contrasts import Contrast
-from mifs.inference.flips.sums import Sums
+from mifs.inference.flips.sums import CURVES, LINE, Sums
 
 _LONG_BLOCKS = 20
 _LEAST_SHARE_LEFT = 1e-3
@@ -27,12 +27,12 @@ class Studentised(NamedTuple):
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def studentise(sums: Sums, contrast: Contrast, trust: Floats, bias: float) -> Studentised:
-    """`bias`, in standard errors, is taken off each sum. For `trust`, see `Waves.z_sizes`."""
+def studentise(sums: Sums, contrast: Contrast, known_share: Floats, bias: float) -> Studentised:
+    """`bias`, in standard errors, is taken off each sum. For `known_share`, see `Waves.z_sizes`."""
     total, if_independent = sums.products.sum(axis=0), sums.squares.sum(axis=0)
     by_blocks = np.einsum("ij,ij->j", sums.products, sums.products)
     # A rare flag may meet a few outcomes that are alike by luck, so independence is the floor.
-    variance = np.maximum(by_blocks * contrast.spill, if_independent)
+    variance = np.maximum(by_blocks * contrast.variance_factor, if_independent)
     slopes = total / if_independent
     variance = np.maximum(variance, _by_long_blocks(sums.products, sums.squares, slopes))
     if contrast.kind == "across_symbols":
@@ -42,15 +42,17 @@ def studentise(sums: Sums, contrast: Contrast, trust: Floats, bias: float) -> St
     drifts = [(contrast.common_waves, sums.by_block)]
     if contrast.kind == "with_the_past":
         drifts.append((contrast.own_waves, sums.by_stretch))
-    trust = trust * (contrast.spill == 1)
+    known_share = known_share * (contrast.variance_factor == 1)
     for waves, of_column in drifts:
-        beside_drift = waves.z_sizes(total, if_independent, of_column, trust)
-        sizes = np.fmin(sizes, beside_drift / np.sqrt(contrast.spill))
+        beside_drift = waves.z_sizes(total, if_independent, of_column, known_share)
+        sizes = np.fmin(sizes, beside_drift / np.sqrt(contrast.variance_factor))
     if bias:
         sizes *= np.maximum(1 - bias * np.sqrt(if_independent) / np.abs(total), 0)
 
-    # A curve that the picks express, or that never varies, is nothing but rounding.
+    # A curve that the picks express, or that never varies, is nothing but rounding. If that is the
+    # line, the feature is a copy of a pick.
     is_left = (if_independent > _LEAST_SHARE_LEFT * (sums.explained + 1)) & (by_blocks > 0)
+    is_left &= np.tile(is_left.reshape(CURVES, -1)[LINE], CURVES)
     scales = np.where(is_left, by_blocks**-0.5, 0).astype(np.float32)
     return Studentised(
         np.where(is_left, np.sign(total) * sizes, 0),

@@ -30,7 +30,7 @@ class Sums(NamedTuple):
     """The squares that the picks took out."""
 
 
-class Summer:
+class Summation:
     """Sums any series in one contrast."""
 
     def __init__(self, contrast: Contrast) -> None:

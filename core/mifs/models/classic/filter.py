@@ -31,6 +31,7 @@ _SPARSE = 0.1
 
 @without_library_threads
 def run(samples: Samples, parameters: FilterParameters, runtime: Runtime) -> FilterResult:
+    """Score each feature against the target, and list them by falling score."""
     if parameters.cross_section:
         samples = within_dates(samples, runtime)
     if parameters.groups_target:
@@ -96,7 +97,10 @@ def _p_values(
     if not parameters.runs or (parameters.is_slow and parameters.chosen_test == "combined"):
         return np.full(count, np.nan)
     runs = Permutations(
-        Mover(scheme, samples.timeline, groups, samples.target), rounds, parameters.seed, runtime
+        Mover.of(samples, groups, scheme, parameters.cross_section),
+        rounds,
+        parameters.seed,
+        runtime,
     )
     (by_run,) = runs.values_of(measured.statistic(has_time_order(samples, scheme)))
     return corrected_p_values(by_run, runs.is_panel)

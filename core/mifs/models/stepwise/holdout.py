@@ -28,6 +28,8 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class Holdout:
+    """The split of some samples into earlier and later rows."""
+
     all_samples: Samples
     is_earlier: Flags
     is_later: Flags
@@ -53,10 +55,12 @@ class Holdout:
         return cls(samples, is_earlier, is_later)
 
     def earlier_samples(self) -> Samples:
+        """The rows to select on."""
         before = self.all_samples.drop(self.is_later, "holdout")
         return before.drop(~self.is_earlier[~self.is_later], "holdout_gap")
 
     def period(self) -> Period:
+        """The later rows."""
         return Period.of(
             self.all_samples.timeline, int(np.argmax(self.is_later)), len(self.is_later)
         )

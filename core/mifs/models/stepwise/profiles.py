@@ -10,6 +10,7 @@ from mifs.table.prepare.samples import Samples
 
 
 def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) -> list[Group]:
+    """For each group of the named feature, its values and the target in it."""
     values, groups = samples.feature(name), []
     has_numbers = not samples.has_classes
     for code in range(int(codes.max()) + 1):
@@ -28,6 +29,7 @@ def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) ->
 
 
 def describe_target(samples: Samples, target: Codes) -> list[str]:
+    """The range or class of each of the target's groups."""
     return [
         _label(samples.target[target == code], samples.classes)
         for code in range(int(target.max()) + 1)

@@ -11,8 +11,9 @@ from mifs.fitting.algebra import without_library_threads
 from mifs.fitting.cross_section import within_dates
 from mifs.inference.choice import Testing
 from mifs.inference.moves.scheme_choice import choose_scheme
+from mifs.inference.parameters import Predict
 from mifs.inference.rounds import Rounds, rounds_for
-from mifs.inference.significance import SignificanceTest
+from mifs.inference.significance import Question, SignificanceTest
 from mifs.information.features import group_features
 from mifs.information.grouping import Grouping, assign_groups
 from mifs.information.target_groups import target_edges, without_zeros_for_sign
@@ -53,11 +54,8 @@ def run(
     forced = [features.names.index(name) for name in samples.roles.required]
     search = forward_search(features, forced, test, parameters)
     tests = [aspect for step in search.steps[:1] for aspect in step.evidence.strengths]
-    if parameters.predict != "any" and search.steps and not tests and not forced:
-        raise InputError(
-            f"{parameters.predict.title()} cannot be tested, since {NO_DIRECTION}. Send more "
-            "dates, or leave `predict` out."
-        )
+    if search.steps and not tests:
+        _require_a_test(test, parameters.predict)
     if parameters.prune:
         search = prune(search, test, parameters.alpha)
 
@@ -81,6 +79,15 @@ def run(
             feature_bins_or_tails=grouping.size,
         ),
     )
+
+
+def _require_a_test(test: SignificanceTest, predict: Predict) -> None:
+    """No part was tested. That is an error, unless `include` left nothing of the target."""
+    if predict != "any" and not test.evidence(Question(np.arange(1), [], 0, "Testing")).runs:
+        raise InputError(
+            f"{predict.title()} cannot be tested, since {NO_DIRECTION}. Send more dates, or leave "
+            "`predict` out."
+        )
 
 
 def _rounds(samples: Samples, parameters: SelectionParameters) -> Rounds:

@@ -61,6 +61,7 @@ def _evidence(
         return Evidence(np.full(len(tested), np.nan))
     stage, alpha = f"Testing step {len(taken) + 1}", parameters.alpha / parameters.searches
     evidence = test.evidence(Question(tested, taken, len(taken), stage, alpha, gains[tested]))
-    # A feature whose groups add nothing at all, such as a copy of a pick, never passes.
     p_values = np.minimum(evidence.p_values * parameters.searches, 1)
-    return evidence._replace(p_values=np.where(gains[tested] > 0, p_values, 1))
+    if evidence.strongest_parts is None:  # A test of groups cannot pass what adds nothing to them.
+        p_values[gains[tested] == 0] = 1
+    return evidence._replace(p_values=p_values)

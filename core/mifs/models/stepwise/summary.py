@@ -31,6 +31,8 @@ from mifs.table.prepare.samples import Samples
 
 @dataclass(frozen=True)
 class Summary:
+    """Describes a search on these candidates."""
+
     search: Search
     candidates: GroupedFeatures
     samples: Samples
@@ -38,11 +40,13 @@ class Summary:
 
     @cached_property
     def listed(self) -> list[int]:
+        """The features that the result lists."""
         return [pick.feature for pick in self._listed_picks]
 
     def features(
         self, aspects: list[Aspects | None], holdout: Holdout | None, target_edges: Floats
     ) -> list[SelectedFeature]:
+        """The picks or, without any, the best candidate."""
         candidates, everywhere = self.candidates, np.ones(len(self.candidates.target), np.bool_)
         by_row = gains_by_row(candidates.codes[self.listed], self.candidates.target, everywhere)
         starts = self._period_starts
@@ -93,9 +97,11 @@ class Summary:
         return features
 
     def periods(self) -> list[Period]:
+        """The stretches in which gains are shown."""
         return [Period.of(self.samples.timeline, *ends) for ends in pairwise(self._period_starts)]
 
     def stop(self) -> Stop:
+        """Why the search ended."""
         best = self.search.best_left
         if best is None:
             return Stop(reason=self.search.stop)
@@ -104,6 +110,7 @@ class Summary:
         return Stop(reason=self.search.stop, feature=name, gain=gain, p_value=p_value)
 
     def all_candidates(self, tested: FeaturesAsTested) -> list[Candidate]:
+        """By falling mutual information."""
         candidates, alone, outcomes = (
             self.candidates,
             self._gains[0],
@@ -130,7 +137,9 @@ class Summary:
     @cached_property
     def _gains(self) -> list[Floats]:
         """Every candidate's gain before each listed feature, and after the last."""
-        return [self.candidates.gains(self.listed[:step]) for step in range(len(self.listed) + 1)]
+        known = {tuple(step.taken): step.gains for step in self.search.steps}
+        starts = (tuple(self.listed[:step]) for step in range(len(self.listed) + 1))
+        return [known[one] if one in known else self.candidates.gains(one) for one in starts]
 
     @cached_property
     def _fates(self) -> Fates:
