@@ -12,10 +12,13 @@ from functools import partial
 import numpy as np
 
 import mifs
+from benchmarks import scenarios
 from benchmarks.measuring import print_table
-from benchmarks.scenarios import NOTHING_TO_FIND, ONE_REAL_FEATURE
+from benchmarks.scenarios import ONE_REAL_FEATURE
+from benchmarks.strategies import AS_USERS_KEEP_THEM, SelectorTrial
 
 ALPHA = 0.05
+NOTHING_TO_FIND = scenarios.NOTHING_TO_FIND | AS_USERS_KEEP_THEM
 
 
 def make_trial(name, number):
@@ -31,12 +34,15 @@ def selected(trial, seed, is_null, **test):
     if is_null:  # One false pick, or pair, settles it.
         forced = len(parameters.get("include", []))
         parameters["max_features"] = forced + (2 if parameters.get("pairs") else 1)
-    result = mifs.select(trial.table, seed=seed, threads=1, **parameters)
+    if isinstance(trial, SelectorTrial):
+        result = mifs.MIFS(seed=seed, threads=1, **parameters).fit(trial.table, trial.y).result_
+    else:
+        result = mifs.select(trial.table, seed=seed, threads=1, **parameters)
     return [pick.feature for pick in result.picks if pick.significant]
 
 
 def filtered(trial, seed, is_null, method):
-    if {"include", "pairs", "predict"} & set(trial.parameters):
+    if {"include", "pairs", "predict"} & set(trial.parameters) or isinstance(trial, SelectorTrial):
         return None
     result = mifs.run(
         "filter", trial.table, method=method, seed=seed, threads=1, **trial.parameters

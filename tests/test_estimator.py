@@ -1,7 +1,9 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
@@ -12,6 +14,8 @@ from sklearn.utils.estimator_checks import check_estimator
 import mifs
 from mifs.models.stepwise.parameters import SelectionParameters
 from tests.support.data import EXAMPLE, example, panel
+
+CASES = Path(__file__).parent / "table" / "cases"
 
 
 def features_and_return(table, index):
@@ -33,7 +37,7 @@ def test_scikit_learns_own_checks():
 
 def test_its_defaults_are_the_schemas():
     defaults = mifs.MIFS().get_params()
-    del defaults["threads"]
+    del defaults["threads"], defaults["min_features"]
     defaults["predict"] = defaults.pop("predicts")
 
     assert SelectionParameters.parse(defaults).to_dict() == SelectionParameters().to_dict()
@@ -112,3 +116,59 @@ def test_numbers_can_be_named_as_categories():
     selector = mifs.MIFS(categorical=["code"]).fit(pd.DataFrame({"code": codes}), codes % 2)
 
     assert selector.result_.picks[0].score == pytest.approx(mifs.entropy(codes % 2))
+
+
+@pytest.mark.parametrize("kind", ["index", "columns", "polars", "named"])
+def test_time_and_symbol_are_found_as_select_finds_them(kind):
+    path = CASES / "selector_text_dates.csv"
+    table = pd.read_csv(path)
+    y, named = table.pop("y"), {"time_column": "a", "symbol_column": "b"}
+    features = {
+        "index": table.set_index(["asset", "date"]),
+        "columns": table,
+        "polars": pl.read_csv(path, try_parse_dates=True).drop("y"),
+        "named": table.rename(columns={"date": "a", "asset": "b"}),
+    }[kind]
+
+    selector = mifs.MIFS(min_features=1, **(named if kind == "named" else {})).fit(features, y)
+
+    data = selector.result_.data
+    assert (data.symbols, data.first_date, data.last_date) == (10, "2021-01-04", "2021-02-12")
+    assert selector.result_.picks == []
+    top = selector.result_.candidates[0].feature
+    np.testing.assert_allclose(selector.transform(features), table[[top]])
+
+
+@pytest.mark.parametrize("index", ["id", None])
+def test_y_with_the_labels_of_x_in_another_order_is_refused(index):
+    features = pd.read_csv(CASES / "selector_y_order.csv", index_col=index)
+    y = features.pop("y")
+    selector = mifs.MIFS(feature_bins_or_tails=2)
+
+    with pytest.raises(mifs.InputError, match="different indexes"):
+        selector.fit(features, y.sample(frac=1, random_state=0))
+    fresh = y.reset_index(drop=True)
+    assert selector.fit(features, fresh).result_.picks[0].score == pytest.approx(0.289235, abs=1e-6)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_categories_beside_flags_are_transformed(library):
+    path = CASES / "selector_category_and_bool.csv"
+    table = pd.read_csv(path, dtype={"sector": "category"})
+    features = table.drop(columns="y")
+    if library == "polars":
+        features = pl.read_csv(path, schema_overrides={"sector": pl.Categorical}).drop("y")
+    selector = mifs.MIFS(feature_bins_or_tails=2)
+
+    kept = selector.fit_transform(features, table.y)
+
+    assert (kept.dtype, kept.shape) == (np.float64, (len(table), 1))
+    assert selector.result_.picks[0].score == pytest.approx(0.357374, abs=1e-6)
+    assert selector.set_params(min_features=3).fit_transform(features, table.y).shape[1] == 3
+    frame = selector.set_output(transform=library).transform(features)
+    assert list(frame.dtypes) == list(features.dtypes)
+
+
+def test_min_features_cannot_pass_max_features():
+    with pytest.raises(mifs.InputError, match="min_features is 3"):
+        mifs.MIFS(min_features=3, max_features=2).fit(np.eye(5), np.arange(5))

@@ -1,23 +1,26 @@
 """The selection as a scikit-learn transformer."""
 
 import inspect
-from typing import Any, Self
+import math
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from mifs.base.arrays import Flags
 from mifs.base.docstrings import Documented, describe_fields, with_section
-from mifs.base.errors import InputError
+from mifs.base.parameters import whole_number
 from mifs.local import select
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.table.bounds import FEWEST_ROWS
-from mifs.table.read.names import name_columns
+from mifs.table.prepare.features_and_y import find_time_and_symbol, join_target, require_same_order
+from mifs.table.read.arrow import ArrowFrame
 
 _MOST_CLASSES_OF_WHOLE_NUMBERS = 20
 
@@ -33,8 +36,9 @@ def _with_the_parameters_of_select(selector: Documented) -> Documented:
 class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keep the features that add significant information about y.
 
-    Each row's y is what that row should predict: it is not shifted. With a date or (date, symbol)
-    index on X, the test is the time-aware one. X may hold NaN.
+    Each row's y is what that row should predict: it is not shifted. The dates and the symbols of
+    a pandas or polars frame are found as `select` finds them, in its index or its columns, and
+    bring the time-aware test. X may hold NaN.
 
     After `fit`, `result_` holds the whole result, and `support_` the mask of the features kept.
 
@@ -45,6 +49,9 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         values are classes.
     predicts : 'any' | 'direction' | 'size'
         The `predict` of `select`. scikit-learn would take that name for a method.
+    min_features
+        Keep at least so many, for a next step that needs some. Those that are added to the
+        significant ones have the highest mutual information, and have passed no test.
     threads
         The most cores to use. Default: all.
 
@@ -68,6 +75,8 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         target_bins: int = 3,
         bin_edges: str = "frequency",
         horizon: int | None = None,
+        time_column: str | None = None,
+        symbol_column: str | None = None,
         include: list[str] | None = None,
         categorical: list[str] | None = None,
         test: str | None = None,
@@ -77,6 +86,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         correction: str = "max",
         alpha: float = 0.05,
         min_cramers_v: float = 0,
+        min_features: int = 0,
         max_features: int | None = None,
         pairs: bool = False,
         prune: bool = False,
@@ -91,6 +101,8 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.target_bins = target_bins
         self.bin_edges = bin_edges
         self.horizon = horizon
+        self.time_column = time_column
+        self.symbol_column = symbol_column
         self.include = include
         self.categorical = categorical
         self.test = test
@@ -100,6 +112,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.correction = correction
         self.alpha = alpha
         self.min_cramers_v = min_cramers_v
+        self.min_features = min_features
         self.max_features = max_features
         self.pairs = pairs
         self.prune = prune
@@ -107,43 +120,51 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.threads = threads
 
-    def fit(self, X: ArrayLike | pd.DataFrame, y: ArrayLike) -> Self:  # noqa: N803
-        """Select among the columns of X. Its rows are paired with those of y by position."""
-        table = self._features_of(X, y)
-        names = [str(name) for name in getattr(self, "feature_names_in_", ())]
-        *names, target = name_columns([[*(names or map("x{}".format, range(table.shape[1]))), "y"]])
-        outcome = column_or_1d(y, warn=True)
-        if len(outcome) != len(table):
-            raise InputError(f"X has {len(table):,} rows, but y has {len(outcome):,}.")
-
-        is_dated = _has_dates(table.index)
-        if (
-            is_dated
-            and isinstance(y, pd.Series)
-            and _has_dates(y.index)
-            and not y.index.equals(table.index)
-        ):
-            raise InputError(
-                "X and y have different indexes, but their rows are paired by position. Align "
-                "them, or pass y.to_numpy() if that is meant."
-            )
-        table = (table if is_dated else table.reset_index(drop=True)).set_axis(names, axis=1)
-        table = pd.concat([table, pd.Series(outcome, table.index, name=target)], axis=1)
-        roles = {"target": target, "target_kind": self.target_kind or self._kind_of(table[target])}
-        # Every column of X is a feature, whatever its name.
-        roles |= {} if is_dated else {"time_column": ""}
-        roles |= {} if table.index.nlevels > 1 else {"symbol_column": ""}
-
-        parameters = self.get_params() | roles
+    def fit(self, X: ArrayLike | ArrowFrame, y: ArrayLike) -> Self:  # noqa: N803
+        """Select among the columns of X. A y whose index shows another order is refused."""
+        parameters = self.get_params()
         parameters["predict"] = parameters.pop("predicts")
+        fewest = whole_number(
+            "min_features", parameters.pop("min_features"), 0, self.max_features or math.inf
+        )
+        features = self._features_of(X, y)
+        outcome = pd.Series(column_or_1d(y, warn=True))
+        table, names, target = join_target(features, outcome)
+        require_same_order(X, y)
+        parameters |= {"target": target, "target_kind": self.target_kind or self._kind_of(outcome)}
+        if _is_frame(X):
+            parameters |= find_time_and_symbol(table, parameters)
+        else:
+            parameters |= {key: parameters[key] or "" for key in ("time_column", "symbol_column")}
+
         self.result_ = select(table, **parameters)
-        self.support_: Flags = np.isin(names, [pick.feature for pick in self.result_.picks])
+        kept = [pick.feature for pick in self.result_.picks]
+        others = [one.feature for one in self.result_.candidates if one.feature not in kept]
+        self.support_: Flags = np.isin(names, kept + others[: max(fewest - len(kept), 0)])
         return self
 
-    def _features_of(self, features: ArrayLike | pd.DataFrame, y: ArrayLike) -> pd.DataFrame:
-        if isinstance(features, pd.DataFrame):  # Its text and its index are of use.
+    def transform(self, X: Any) -> Any:  # noqa: N803
+        """The columns of X that were kept."""
+        # scikit-learn casts all the columns to one type first, which dates and categories lack.
+        if not _is_frame(X) or (isinstance(X, pd.DataFrame) and _is_numeric(X)):
+            return super().transform(X)
+        places = self.get_support(indices=True).tolist()
+        validate_data(self, X, skip_check_array=True, reset=False)
+        if not places:
+            return super()._transform(X if isinstance(X, pd.DataFrame) else np.empty((len(X), 0)))
+        kept = _safe_indexing(X, places, axis=1)
+        if _get_output_config("transform", self)["dense"] != "default":
+            return kept
+        if isinstance(kept, pd.DataFrame) and _is_numeric(kept):
+            return kept.to_numpy(np.float64, na_value=np.nan)
+        return np.asarray(kept)
+
+    def _features_of(self, features: Any, y: ArrayLike) -> pd.DataFrame | ArrowFrame:
+        if _is_frame(features):  # Its text and its index are of use.
             validate_data(self, features, y, skip_check_array=True)
-            return features
+            if not isinstance(features, pd.DataFrame) or hasattr(self, "feature_names_in_"):
+                return cast(ArrowFrame, features)
+            return features.set_axis(_numbered(features.shape[1]), axis=1)
         values, _ = validate_data(
             self,
             features,
@@ -152,7 +173,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             ensure_min_samples=FEWEST_ROWS,
             multi_output=True,
         )
-        return pd.DataFrame(values)
+        return pd.DataFrame(values, columns=_numbered(values.shape[1]))
 
     def _kind_of(self, y: "pd.Series[Any]") -> str:
         values = y.infer_objects().dropna()
@@ -173,6 +194,13 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _has_dates(index: pd.Index) -> bool:
-    kinds = (index.get_level_values(level).inferred_type for level in range(index.nlevels))
-    return any(kind in ("datetime64", "datetime", "date", "period") for kind in kinds)
+def _is_frame(features: object) -> bool:
+    return isinstance(features, ArrowFrame) and hasattr(features, "columns")
+
+
+def _is_numeric(frame: pd.DataFrame) -> bool:
+    return all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+
+
+def _numbered(columns: int) -> list[str]:
+    return [f"x{place}" for place in range(columns)]

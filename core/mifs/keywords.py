@@ -11,7 +11,7 @@ from mifs.models.classic.parameters import FilterMethod, Learner, WrapperMethod
 from mifs.models.clustering.parameters import Dependence, Distance, Linkage
 from mifs.models.clustering.result import Cluster
 from mifs.table.notation import DecimalMark
-from mifs.table.roles import TargetKind
+from mifs.table.roles import IdleRows, TargetKind
 
 Names = str | Iterable[str]
 
@@ -35,6 +35,7 @@ class TargetKeywords(TableKeywords, total=False):
     target_kind: TargetKind | None
     horizon: int | None
     lag: int
+    idle_rows: IdleRows
 
 
 class PermutationKeywords(TargetKeywords, total=False):

@@ -28,6 +28,7 @@ ADDED: list[Added] = [
     Added(MODELS, "Parameters.header", None),
     Added(MODELS, "Parameters.sheet", None),
     Added(MODELS, "Parameters.encoding", None),
+    Added(MODELS.keys() - {"clusters"}, "Parameters.idleRows", "keep"),
     Added(MODELS, "Data.File.Sheet", None),
     Added(MODELS, "Data.File.FirstRowLine", None),
     Added(["mifs", "filter"], "Parameters.test", "information"),

@@ -15,7 +15,9 @@ DropReason = Literal[
     "no_symbol",
     "no_target_value",
     "duplicate",
+    "out_of_market",
     "no_future_value",
+    "spans_gap",
     "zero_target",
     "alone_on_date",
     "holdout",
@@ -32,6 +34,10 @@ SkipReason = Literal[
     "unordered_categories",
     "nav",
 ]
+_DROP_NOTES: dict[DropReason, str] = {
+    "out_of_market": "Rows left out as out of the market: {:,}. `idle_rows=keep` keeps them.",
+    "spans_gap": "Rows left out because their target spans a long gap in the dates: {:,}.",
+}
 
 
 class FileReport(Document):
@@ -105,6 +111,11 @@ class DataReport(Document):
             *([f"Target: {self.target}."] if self.target else []),
             f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
             *(spell(note, interface) for note in self.file.notes()),
+            *(
+                spell(note.format(self.rows_dropped[why]), interface)
+                for why, note in _DROP_NOTES.items()
+                if why in self.rows_dropped
+            ),
             *(
                 f"Skipped ({why.replace('_', ' ')}): {listing(names, 5)}."
                 for why, names in skipped.items()

@@ -16,4 +16,5 @@ def too_few_rows(usable: int, read: int, dropped: dict[DropReason, int]) -> Inpu
     if dropped:
         cause += f" (dropped: {', '.join(f'{n:,} {why}' for why, n in dropped.items())})"
     also = ", or lower `horizon` or `lag`" if "no_future_value" in dropped else ""
+    also += ", or set `idle_rows=keep`" if "out_of_market" in dropped else ""
     return InputError(f"{cause}. Send more rows{also}.")

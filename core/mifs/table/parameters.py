@@ -8,7 +8,7 @@ from mifs.base.errors import InputError, quote
 from mifs.base.parameters import AnyCase, Names, Parameters, fold
 from mifs.table.notation import DATE_ORDERS, DecimalMark, ReadOptions
 from mifs.table.read_parameters import as_encoding, as_header
-from mifs.table.roles import NAV_NAMES, Roles, TargetKind
+from mifs.table.roles import NAV_NAMES, IdleRows, Roles, TargetKind
 
 _LONGEST_SHIFT = 1_000_000
 
@@ -82,6 +82,8 @@ class TargetParameters(TableParameters):
     """The number of rows that the target spans. Default: 1."""
     lag: int = Field(0, ge=0, le=_LONGEST_SHIFT)
     """The number of rows between a row's features and the start of its target."""
+    idle_rows: Annotated[IdleRows, AnyCase] = "auto"
+    """Rows where a NAV is flat or earns just interest. auto drops a strategy's, not a price's."""
 
     @model_validator(mode="after")
     def _other_targets_need_their_kind(self) -> Self:

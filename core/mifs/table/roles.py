@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 TargetKind = Literal["nav", "pnl", "value", "label"]
+IdleRows = Literal["auto", "drop", "keep"]
 
 NAV_NAMES = ("strategynav", "nav", "netassetvalue", "portfolionav", "portfoliovalue", "equitycurve")
 

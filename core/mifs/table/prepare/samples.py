@@ -10,8 +10,9 @@ from mifs.base.errors import InputError, quote
 from mifs.base.runtime import Runtime
 from mifs.table.data_report import DataReport, DropReason
 from mifs.table.parameters import TargetParameters
+from mifs.table.prepare.future import Future
 from mifs.table.prepare.observations import Observations, prepare_observations
-from mifs.table.prepare.target import describe_target, look_forward
+from mifs.table.prepare.target import describe_target
 from mifs.table.table import Table
 
 
@@ -60,19 +61,19 @@ def prepare_samples(table: Table, parameters: TargetParameters, runtime: Runtime
     """The observations that have a target, which is no longer among their features."""
     observed = prepare_observations(table, parameters, runtime)
     roles, name = observed.roles, str(observed.roles.target)
-
-    def ahead(rows: int) -> Floats:
-        values, timeline = observed.feature(name), observed.timeline
-        return look_forward(values, timeline, roles.target_kind, rows, parameters.lag)
-
-    target = ahead(parameters.span)
+    future = Future.of(observed.feature(name), observed.timeline, roles, parameters)
+    target = future.target(parameters.span)
     features = {other: column for other, column in observed.columns.items() if other != name}
     samples = Samples(
         **vars(replace(observed, columns=features)),
         target=target,
-        first_step=target if parameters.span == 1 else ahead(1),
-        target_in_words=describe_target(roles, parameters),
+        first_step=target if parameters.span == 1 else future.target(1),
+        target_in_words=describe_target(roles, parameters, bool(future.is_idle.any())),
         has_classes=roles.target_kind == "label",
         classes=observed.categories.get(name),
     )
-    return samples.drop(np.isnan(target), "no_future_value")
+    is_left = np.ones(len(target), np.bool_)
+    for reason, rows in future.lacking(parameters.span).items():
+        samples = samples.drop(rows[is_left], reason)
+        is_left &= ~rows
+    return samples

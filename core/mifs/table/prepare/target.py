@@ -1,6 +1,5 @@
-"""What each row should predict. It looks forward: a row's own return would be no prediction."""
+"""The target column as numbers, and the target in words."""
 
-import math
 from contextlib import suppress
 
 import numpy as np
@@ -10,11 +9,8 @@ from mifs.base.errors import InputError, quote
 from mifs.table.cells.categories import read_categories
 from mifs.table.cells.numbers import NumberReader, to_floats
 from mifs.table.parameters import TargetParameters
-from mifs.table.prepare.timeline import Timeline
-from mifs.table.roles import Roles, TargetKind
+from mifs.table.roles import Roles
 from mifs.table.table import Table
-
-_SIGNIFICANT_DIGITS = 13
 
 
 def read_target_column(
@@ -47,36 +43,14 @@ def read_target_column(
     return values, []
 
 
-def look_forward(
-    values: Floats, timeline: Timeline, kind: TargetKind | None, horizon: int, lag: int
-) -> Floats:
-    """Each row's target from the later rows of its own symbol, and NaN where they run out."""
-
-    def ahead(steps: int) -> Floats:
-        now, later = timeline.by_symbol[: -steps or None], timeline.by_symbol[steps:]
-        shifted = np.full(len(values), np.nan)
-        same_symbol = timeline.symbols[now] == timeline.symbols[later]
-        shifted[now[same_symbol]] = values[later[same_symbol]]
-        return shifted
-
-    if kind in ("value", "label"):
-        return ahead(lag)
-    start, end = ahead(lag), ahead(lag + horizon)
-    # Rounded, because 0.3 - 0.2 and 0.2 - 0.1 are one change and must share a group.
-    with np.errstate(over="ignore"):
-        if kind == "nav":
-            return np.round(end / start - 1, _SIGNIFICANT_DIGITS)
-        scale = 10.0 ** math.floor(math.log10(max(np.abs(values).max(), 1e-300)))
-        return np.round(end / scale - start / scale, _SIGNIFICANT_DIGITS) * scale
-
-
-def describe_target(roles: Roles, parameters: TargetParameters) -> str:
+def describe_target(roles: Roles, parameters: TargetParameters, skips_idle: bool) -> str:
     """The target in words, such as "the return of NAV over the next row"."""
 
     def rows(count: int) -> str:
         return f"{count} row" if count == 1 else f"{count} rows"
 
     span = "row" if parameters.span == 1 else rows(parameters.span)
+    span += " in the market" if skips_idle else ""
     words = {
         "nav": f"the return of {roles.target} over the next {span}",
         "pnl": f"the change in {roles.target} over the next {span}",

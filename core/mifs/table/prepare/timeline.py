@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mifs.base.arrays import Flags, Integers
+from mifs.base.arrays import Flags, Floats, Integers
 from mifs.base.indexing import number_values, places_within, renumber, stable_order, starts_of
 from mifs.table.cells.columns import Text, gaps_in
 from mifs.table.cells.dates import DateFault, Times, read_times
@@ -42,6 +42,15 @@ class Timeline:
     def by_symbol(self) -> Integers:
         """Places in the timeline, one symbol's after another's."""
         return stable_order(self.symbols)
+
+    @cached_property
+    def days_by_symbol(self) -> Floats | None:
+        """The days since the first row, in the order of `by_symbol`. None without true dates."""
+        if not self.times or self.times[0].keys.dtype.kind != "M":
+            return None
+        instants = self.times[0].keys.astype("M8[ms]").astype(np.int64)
+        days: Floats = (instants[self.by_symbol] - instants[0]) / 86_400_000
+        return days
 
     @cached_property
     def is_as_read(self) -> bool:
