@@ -170,5 +170,5 @@ def test_categories_beside_flags_are_transformed(library):
 
 
 def test_min_features_cannot_pass_max_features():
-    with pytest.raises(mifs.InputError, match="min_features is 3"):
+    with pytest.raises(mifs.InputError, match=r"min_features is .* from 0 to 2"):
         mifs.MIFS(min_features=3, max_features=2).fit(np.eye(5), np.arange(5))

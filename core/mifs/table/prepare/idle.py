@@ -5,7 +5,7 @@ it. A step leads from one of a symbol's rows to the next.
 """
 
 import re
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _FEWEST_IDLE_STEPS = 4
 _MOST_TICKS_OF_A_COARSE_MOVE = 3
 _LONG_SPELL = 4
 _MOST_DECIMALS = 6
+_NEARBY = 20
 
 
 def idle_steps(levels: Floats, timeline: Timeline, roles: Roles, choice: IdleRows) -> Flags:
@@ -97,6 +98,8 @@ class _Curve:
         """The steps that earn only the interest on cash, or None if there is no sign of any."""
         periods = 1.0 if days is None else np.maximum(days / max(np.median(days), 1), 1)
         rates = np.where(self.is_flat, 0, self.moves / periods)
+        if days is None:
+            rates = _without_weekends(rates)
         ceiling = np.sqrt(np.mean(rates**2)) / 2
         steps = _small_steps_of_one_sign(rates, ceiling, least_z=2.5 if rests else 4)
         if steps is None:
@@ -113,7 +116,7 @@ class _Curve:
             is_side = sign * rates[steps] > 0
             if is_side.any() and is_steady[is_side[1:]].sum() >= 0.3 * is_side.sum():
                 # A missed step gives the entry rule away, while a lost trade costs next to nothing.
-                highest = 1.4 * np.abs(rates[steps[is_side]]).max()
+                highest = 1.4 * np.abs(rates[steps[is_side]]).max() + rounding
                 earning |= (sign * rates > 0) & (sign * rates <= highest)
         trades = self.moves[~earning & ~self.is_flat]
         return earning if (trades > 0).any() and (trades < 0).any() else None
@@ -121,9 +124,22 @@ class _Curve:
     def _last_digit(self) -> float:
         """The unit to which the levels are rounded, such as a cent, or 0."""
         for decimals in range(_MOST_DECIMALS + 1):
-            if np.allclose(self.levels, self.levels.round(decimals), rtol=1e-13, atol=0):
+            if np.allclose(
+                self.levels, self.levels.round(decimals), rtol=1e-13, atol=1e-7 / 10**decimals
+            ):
                 return 10.0**-decimals
         return 0
+
+
+def _without_weekends(rates: Floats) -> Floats:
+    """Without dates, a weekend shows only as three or four times the rate of a step nearby."""
+    daily = rates.copy()
+    for distance in range(1, min(_NEARBY, len(rates))):
+        for own, other in permutations([slice(distance, None), slice(None, -distance)]):
+            for days in (3, 4):
+                fits = np.abs(rates[own] - days * rates[other]) < 0.001 * np.abs(rates[own])
+                daily[own][fits] = rates[other][fits]
+    return daily
 
 
 def _small_steps_of_one_sign(rates: Floats, ceiling: float, least_z: float) -> Integers | None:
