@@ -79,6 +79,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         symbol_column: str | None = None,
         include: list[str] | None = None,
         categorical: list[str] | None = None,
+        missing: list[str] | None = None,
         test: str | None = None,
         predicts: str = "any",
         permutations: int | None = None,
@@ -105,6 +106,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.symbol_column = symbol_column
         self.include = include
         self.categorical = categorical
+        self.missing = missing
         self.test = test
         self.predicts = predicts
         self.permutations = permutations

@@ -22,6 +22,7 @@ class TableKeywords(TypedDict, total=False):
     features: Names
     exclude: Names
     categorical: Names
+    missing: Names
     date_format: str | None
     decimal: DecimalMark | None
     header: int | str | None

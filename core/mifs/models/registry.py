@@ -33,7 +33,7 @@ class Model:
     def run(self, source: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
         """Read the source unless it is a Table, prepare it, and run the model on that."""
         # These load the numerics, which the API does without.
-        from mifs.table.prepare.observations import prepare_observations
+        from mifs.table.prepare.observing import prepare_observations
         from mifs.table.prepare.samples import prepare_samples
         from mifs.table.read.reader import read_table
 

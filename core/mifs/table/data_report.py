@@ -34,6 +34,11 @@ SkipReason = Literal[
     "unordered_categories",
     "nav",
 ]
+SharedTimes = Literal["file_order", "cross_sections"]
+_SHARED_TIME_NOTES = {
+    "file_order": "Rows that share a time were taken one after another, as ticks or trades.",
+    "cross_sections": "No symbol is followed through time: each date's rows are a cross-section.",
+}
 _DROP_NOTES: dict[DropReason, str] = {
     "out_of_market": "Rows left out as out of the market: {:,}. `idle_rows=keep` keeps them.",
     "spans_gap": "Rows left out because their target spans a long gap in the dates: {:,}.",
@@ -93,7 +98,12 @@ class DataReport(Document):
     """The candidates that were read as categories."""
     target: str | None
     """The target, in words. Null for a model that needs none."""
+    missing_codes: dict[str, list[str]]
+    """For each column, the codes that were read as missing values, such as -99.99."""
     symbols: int
+    """1 for a table without symbols, or with symbols that only name its rows."""
+    shared_times: SharedTimes | None
+    """What was made of rows that share a time and have no symbol. Null if there are none."""
     first_date: str | None
     last_date: str | None
     date_format: str | None
@@ -110,6 +120,8 @@ class DataReport(Document):
         return [
             *([f"Target: {self.target}."] if self.target else []),
             f"Used {self.rows_used:,} of {self.rows_read:,} rows{symbols}, {order}.",
+            *(note for how, note in _SHARED_TIME_NOTES.items() if how == self.shared_times),
+            *self._notes_on_codes(interface),
             *(spell(note, interface) for note in self.file.notes()),
             *(
                 spell(note.format(self.rows_dropped[why]), interface)
@@ -126,3 +138,9 @@ class DataReport(Document):
                 else []
             ),
         ]
+
+    def _notes_on_codes(self, interface: Interface) -> list[str]:
+        codes = sorted({code for found in self.missing_codes.values() for code in found})
+        where = f"{listing(codes, 5)} in {listing(list(self.missing_codes), 5)}"
+        note = f"Read as missing: {where}. With `missing=none`, no code is."
+        return [spell(note, interface)] if codes else []

@@ -26,6 +26,8 @@ class TableParameters(Parameters):
     """Columns that are not candidates."""
     categorical: Names = Field([])
     """Columns that are categories whatever they hold, such as sector codes."""
+    missing: Names = Field([])
+    """More codes for a missing number, such as -1 or C. With none, -999 and its kin are data."""
     date_format: str | None = Field(None, max_length=100)
     """dayFirst, monthFirst, yearFirst, or a pattern such as %d/%m/%Y. Default: found."""
     decimal: Annotated[DecimalMark | None, AnyCase] = None

@@ -157,7 +157,7 @@ def test_an_unnamed_index_of_packed_dates(read):
 @pytest.mark.parametrize(
     ("name", "times", "parameters", "message"),
     [
-        ("When", [f"2021-01-16 1{h}:00 EST" for h in range(4)], {}, "not a date"),
+        ("When", [f"2021-01-16 1{h}:00 Mars" for h in range(4)], {}, "not a date"),
         ("When", [f"2026-W4{week}" for week in range(4)], {}, "not a date"),
         ("When", [f"2{day}-févr.-2022" for day in range(4)], {}, "not a date"),
         ("When", list("abcd"), {"date_format": "%a"}, "Set time_column"),

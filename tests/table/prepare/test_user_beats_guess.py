@@ -71,8 +71,9 @@ def test_epochs_in_front_are_the_time_unless_they_are_named_as_a_feature(read, s
 def test_dates_that_are_named_as_a_feature_never_leave_the_rows_silently_unordered(read, saved):
     table, features = saved(example()), ["DateTime", "spread"]
 
-    with pytest.raises(InputError, match="dates in 'DateTime' are named as a feature"):
-        read(table, features=features)
+    assert read(table, features=features).roles.time == ["DateTime"]
+    with pytest.raises(InputError, match="include names 'DateTime', which puts the rows in order"):
+        mifs.select(table, include="DateTime")
     assert list(read(table, features=features, time_column="DateTime").columns) == ["spread"]
 
 

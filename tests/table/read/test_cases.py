@@ -1,37 +1,14 @@
 """Made-up files in the shapes of real ones. The scores come from pandas and scikit-learn."""
 
-import json
 from pathlib import Path
 
 import polars as pl
 import pytest
-from click.testing import CliRunner
 
 import mifs
-from mifs_cli.run import run
 
 CASES = Path(__file__).parents[1] / "cases"
 USUAL = {"target": "close", "target_kind": "nav", "feature_bins_or_tails": 2, "target_bins": 3}
-
-
-@pytest.fixture(params=["python", "http", "command"])
-def select(request):
-    """Gives the result as JSON."""
-
-    def in_python(path, parameters):
-        return mifs.select(path, **parameters).to_dict()
-
-    def over_http(path, parameters):
-        with mifs.Client(request.getfixturevalue("embedded").url) as client:
-            return client.submit("mifs", path, **parameters).result().to_dict()
-
-    def by_command(path, parameters):
-        flags = [f"--{name.replace('_', '-')}={value}" for name, value in parameters.items()]
-        done = CliRunner().invoke(run, [str(path), "--json", *flags], catch_exceptions=False)
-        return json.loads(done.stdout)
-
-    way = {"python": in_python, "http": over_http, "command": by_command}[request.param]
-    return lambda name, **parameters: way(CASES / name, USUAL | parameters)
 
 
 @pytest.mark.parametrize(

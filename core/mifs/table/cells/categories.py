@@ -1,6 +1,7 @@
 """Columns as categories."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +15,14 @@ _OTHER_TENOR = re.compile(r"\d{1,3}(\.\d+)? ?(d|w|wk|mo|y|yr)|[ots]/?n|spot")
 _LONGEST_MONTHS = 360
 
 
-def read_categories(column: pa.ChunkedArray) -> tuple[Floats, list[str]]:
+def read_categories(column: pa.ChunkedArray, gaps: Sequence[str] = ()) -> tuple[Floats, list[str]]:
     """Each row's category as a number, or NaN, and the names of those numbers as first written."""
     text = Text.of(column)
     _, first_rows, numbers = np.unique(text.ranks(), return_index=True, return_inverse=True)
     firsts = column.take(first_rows)
     firsts = as_text(firsts) if pa.types.is_floating(firsts.type) else firsts
     names = [str(name).strip() for name in firsts.to_pylist()]
-    return np.where(text.is_in(MISSING_TEXT)[text.codes], np.nan, numbers), names
+    return np.where(text.is_in([*MISSING_TEXT, *gaps])[text.codes], np.nan, numbers), names
 
 
 def are_tenors(numbers: pa.Array, words: pa.Array) -> bool:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from mifs.table.cells.columns import Text, is_text, to_flags
 from mifs.table.cells.date_spellings import (
-    EPOCH_UNITS,
     MONTH_AND_YEAR,
     SAMPLE_CELLS,
     SPELLINGS,
@@ -17,13 +16,19 @@ from mifs.table.cells.date_spellings import (
     are_mostly_dates,
     as_digits,
     as_numbers,
-    epoch_unit,
+    read_epochs,
     split_clock,
     tidy,
 )
+from mifs.table.cells.number_spellings import NUMBER, marks_that_fit
 
 _LIKE_A_DATE = (
     r"^(19|20)\d\d([-/._ ]?[a-z]{0,2}\d|[-/._ ][^0-9])|^\d{1,2}\W.*(19|20)\d\d|^[1-4]q\d\d"
+)
+_LIKE_ANY_DATE = (
+    r"(^|\D)(19|20)\d\d(\D{1,12}\d|\W{1,2}\pL)|(\d\D{1,16}|\pL\W{1,2})(19|20)\d\d($|\D)"
+    r"|^\d\d?\W{0,2}\pL{3,9}\W{0,2}\d\d($|\D)|^\d{1,4}([-/]\d\d?[-/]|\.\d\d?\.)\d\d?($|\D)"
+    r"|^(\d\d[qwh]\d\d?|[qh][1-4]\W\d\d)$|\d年\d|^/date\(\d"
 )
 _RECENT_SECONDS = (946_684_800, 2_208_988_800)  # From 2000 to 2040.
 
@@ -54,6 +59,17 @@ def kind_of_time(column: pa.ChunkedArray, is_first: bool) -> Literal["date", "cl
     return "date" if is_date or (is_first and _mostly_match(cells, _LIKE_A_DATE)) else None
 
 
+def may_be_unknown_dates(column: pa.ChunkedArray) -> bool:
+    """Whether a column of text has many values with the parts of a date, in whatever language."""
+    if not is_text(column):
+        return False
+    first = Text.of(column.slice(0, SAMPLE_CELLS))
+    cells = first.values.filter(~first.are_gaps())
+    if not len(cells) or (_mostly_match(cells, NUMBER) and marks_that_fit(cells[0].as_py())):
+        return False
+    return _mostly_match(cells, _LIKE_ANY_DATE) and len(column.unique()) > 3
+
+
 def _may_be_packed_dates(column: pa.ChunkedArray) -> bool:
     """A quick look at one cell, since a table has thousands of numeric columns."""
     first = column[0].as_py() if len(column) else None
@@ -62,10 +78,13 @@ def _may_be_packed_dates(column: pa.ChunkedArray) -> bool:
 
 def _are_epochs(numbers: NDArray[np.number]) -> bool:
     """A running total rises too. Times are also recent, or else whole minutes apart."""
-    unit = epoch_unit(numbers)
-    if not unit or not _mostly_in_order(numbers):
+    instants = read_epochs(numbers)
+    if instants is None:
         return False
-    seconds = np.round(numbers.astype(np.float64) / EPOCH_UNITS[unit])
+    seconds = instants.astype("M8[ms]").astype(np.int64) / 1000
+    if not _mostly_in_order(seconds):
+        return False
+    seconds = seconds.round()
     low, high = _RECENT_SECONDS
     is_recent = low <= seconds.min() and seconds.max() < high
     steps = np.diff(seconds)

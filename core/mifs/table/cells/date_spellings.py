@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mifs.table.cells.columns import to_flags
+from mifs.table.cells.time_zones import ZONE_NAME
 
 Instants = NDArray[np.datetime64]
 SAMPLE_CELLS = 1000
@@ -28,9 +29,18 @@ SPELLINGS = {
 }
 MONTH_AND_YEAR = r"^\d\d?\.(19|20)\d\d$"
 _CLOCK = (
-    r"^(?P<date>.*?)(?:(?:^|[ t_,]+|:)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
+    r"^(?P<date>.*?)(?:(?:^|[ t_,;@|]+|:)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,:](?P<fraction>\d{1,9}))?)? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+    r" ?(?:z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?"
+    rf" ?[\[(]?(?P<zone>{ZONE_NAME})?[\])]?)?$"
+)
+# Brokers' ways to join a date and a time, and what they become.
+_JOINS = (
+    (r"^(\d{8})[ t_;:,-]+(\d\d)(\d\d)(\d\d)\.?(\d{3,9})\b", r"\1 \2:\3:\4.\5"),
+    (r"^(\d{8}|\d{4}-\d\d-\d\d)[ t_;:,-]+(\d\d)(\d\d)(\d\d)($|[ z+-])", r"\1 \2:\3:\4\5"),
+    (r"^(\d{8})[ t_;:,-]+(\d\d)(\d\d)$", r"\1 \2:\3"),
+    (r"^([^:]*\d)(?: at | - |[-d/])(\d\d?:\d\d)", r"\1 \2"),
+    (r"^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?),? (\d+[-/.]\w+[-/.]\d+)$", r"\2 \1"),
 )
 _TIDYING = (
     (r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*", ""),
@@ -77,9 +87,28 @@ def epoch_unit(numbers: NDArray[np.number]) -> _EpochUnit | None:
     return next((unit for unit, scale in EPOCH_UNITS.items() if low <= size / scale < high), None)
 
 
+def read_epochs(numbers: NDArray[np.number]) -> Instants | None:
+    """Times since 1970. A feed may change its unit partway, which each number's size shows."""
+    low, high = _EPOCH_SECONDS
+    units = {
+        unit: (low <= numbers / scale) & (numbers / scale < high)
+        for unit, scale in EPOCH_UNITS.items()
+    }
+    if not np.any(list(units.values()), axis=0).all():
+        unit = epoch_unit(numbers)
+        return pd.to_datetime(pd.Index(numbers), unit=unit).to_numpy() if unit else None
+    instants = np.empty(len(numbers), "M8[ns]")
+    for unit, rows in units.items():
+        if rows.any():
+            instants[rows] = pd.to_datetime(pd.Index(numbers[rows]), unit=unit).to_numpy()
+    return instants
+
+
 def split_clock(cells: pa.Array) -> dict[str, pa.Array]:
     """The date, and the parts of the time of day and of its offset, each as text."""
-    cells = pc.replace_substring_regex(cells, r"^(\d{8})[ t](\d\d)(\d\d)(\d\d)$", r"\1 \2:\3:\4")
+    for pattern, replacement in _JOINS:
+        if pc.any(pc.match_substring_regex(cells[:SAMPLE_CELLS], pattern)).as_py():
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
     parts = pc.extract_regex(cells, "(?s)" + _CLOCK)
     return {field.name: parts.field(field.name) for field in parts.type}
 

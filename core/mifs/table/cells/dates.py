@@ -22,13 +22,16 @@ from mifs.table.cells.date_spellings import (
     are_mostly_dates,
     as_digits,
     as_numbers,
-    epoch_unit,
     in_one_span,
     parse_dates,
+    read_epochs,
     split_clock,
     tidy,
 )
+from mifs.table.cells.time_zones import to_utc
 from mifs.table.notation import DATE_ORDERS
+
+_STAMP = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])[0-5]\d([0-5]\d)?$"
 
 
 class DateFault(Exception):
@@ -93,7 +96,21 @@ def _read_distinct(
     clock = _read_clock(parts)
     if are_blank(parts["date"]):
         return np.datetime64(0, "us") + clock, "time of day"
-    return _read_dates(tidy(parts["date"]), clock, date_format)
+    dates = tidy(parts["date"])
+    if (eras := _read_eras(cells)) is not None and not are_mostly_dates(dates, SPELLINGS):
+        return eras, "numbers"
+    instants, spelling = _read_dates(dates, clock, date_format)
+    instants = to_utc(instants, pc.if_else(pc.equal(parts["sign"], ""), parts["zone"], ""))
+    _refuse(np.isnat(instants), "names a time zone that is not known. Write its offset instead.")
+    return instants, spelling
+
+
+def _read_eras(cells: pa.Array) -> Integers | None:
+    """The numbers of cells such as era7 and era10, which all start with one word."""
+    word = re.fullmatch(r"([a-z]+[ _-]?)\d+", cells[0].as_py())
+    if not word or not pc.all(pc.match_substring_regex(cells, rf"^{word[1]}\d{{1,5}}$")).as_py():
+        return None
+    return cast(Integers, pc.utf8_slice_codeunits(cells, len(word[1])).cast(pa.int64()).to_numpy())
 
 
 def _read_pattern(column: pa.ChunkedArray, pattern: str) -> Instants:
@@ -113,8 +130,11 @@ def _read_numbers(
     digits = as_digits(numbers)
     if are_mostly_dates(digits, SPELLINGS):
         return _read_dates(digits, np.zeros(len(digits), "m8[us]"), date_format)
-    if unit := epoch_unit(numbers):
-        return pd.to_datetime(pd.Index(numbers), unit=unit).to_numpy(), "epoch"
+    if pc.all(pc.match_substring_regex(digits, _STAMP)).as_py():
+        stamps = pc.replace_substring_regex(digits, r"^\d{8}", r"\0 ")
+        return _read_distinct(stamps, date_format, are_dates=True)
+    if (instants := read_epochs(numbers)) is not None:
+        return instants, "epoch"
     return numbers, "numbers"
 
 
@@ -165,7 +185,19 @@ def _read_dates(
                 f"order the rows differently. Set `date_format={first}` or "
                 f"`date_format={second}`.",
             )
+    for other_pattern, other in others:
+        if SPELLINGS[other_pattern] == "month first" and _are_monthly(other - clock, instants):
+            return other, SPELLINGS[other_pattern]
     return instants, SPELLINGS[pattern]
+
+
+def _are_monthly(month_first: Instants, day_first: Instants) -> bool:
+    """Whether 2/1/2010 and 3/1/2010 are one day of each month, and not some days of January."""
+    ours, theirs = pd.DatetimeIndex(month_first), pd.DatetimeIndex(day_first)
+    if (ours.day.nunique(), ours.day.max()) >= (theirs.day.nunique(), theirs.day.max()):
+        return False
+    could_be_trading_days = (theirs.day_of_week < 5).all() or (theirs != theirs.normalize()).any()
+    return theirs.year.nunique() > 1 or not could_be_trading_days
 
 
 def _in_order(keys: NDArray[np.generic]) -> bool:

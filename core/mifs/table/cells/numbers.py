@@ -1,6 +1,7 @@
 """Columns of text as numbers."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,6 +24,8 @@ class NumberReader:
     """Reads a table's text as numbers, with the decimal mark that the whole table shows."""
 
     table: Table
+    gaps: Sequence[str] = ()
+    """Further words that stand for a missing number, in lower case."""
 
     def read(self, name: str, may_be_tenors: bool = True) -> pa.ChunkedArray | None:
         """The column as numbers, or None if most of its cells are something else, or tenors."""
@@ -31,9 +34,9 @@ class NumberReader:
             return None if pa.types.is_temporal(column.type) else column
         if (plain := self._read_plain(column)) is not None:
             return plain
-        cells = _Cells(Text.of(column))
+        cells = _Cells(Text.of(column), self.gaps)
         numbers, others = cells.count(cells.is_number), cells.count(cells.is_other)
-        if others and others >= numbers:
+        if (others or cells.has_only_declared_gaps) and others >= numbers:
             return None
         distinct = cells.text.values
         if may_be_tenors and are_tenors(
@@ -44,8 +47,8 @@ class NumberReader:
             raise self.table.bad_cell(
                 name,
                 cells.text.first_row(cells.is_other),
-                "is not a number, though most of the column is. Mend or empty the cell, or "
-                "name the column in `exclude` or `categorical`.",
+                "is not a number, though most of the column is. Mend or empty the cell, "
+                "declare it in `missing`, or name the column in `exclude` or `categorical`.",
             )
         return pa.chunked_array([cells.values(self._mark_of(name, cells))[cells.text.codes]])
 
@@ -97,14 +100,21 @@ class NumberReader:
 class _Cells:
     """What each distinct value of a column is. All flags are by value, not by row."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, gaps: Sequence[str] = ()) -> None:
         self.text = text
         self._rows_with_value = np.bincount(text.codes, minlength=len(text.values))
         self._parts = pc.extract_regex(text.values, spelling.NUMBER)
         self._fits = {mark: self._matches("digits", d) for mark, d in spelling.DIGITS.items()}
         is_word = text.is_in(list(spelling.NUMBER_WORDS))
-        self.is_number = self._fits["point"] | self._fits["comma"] | is_word
-        self.is_other = ~self.is_number & ~text.are_gaps()
+        self._is_declared_gap = text.is_in(gaps)
+        is_number = self._fits["point"] | self._fits["comma"] | is_word
+        self.is_number = is_number & ~self._is_declared_gap
+        self.is_other = ~is_number & ~self._is_declared_gap & ~text.are_gaps()
+
+    @property
+    def has_only_declared_gaps(self) -> bool:
+        """Ratings of B and C are categories, even where those letters stand for missing returns."""
+        return bool(self.count(self._is_declared_gap)) and not self.count(self.is_number)
 
     def count(self, values: Flags) -> int:
         return int(self._rows_with_value[values].sum())
@@ -131,7 +141,7 @@ class _Cells:
         words = _look_up(self.text.values, spelling.NUMBER_WORDS)
         values: Floats = pc.coalesce(sizes, words).to_numpy(zero_copy_only=False)
         is_negative = self._matches("lead", spelling.NEGATIVE) | self._matches("trail", "-")
-        return np.where(is_negative, -values, values)
+        return np.where(self._is_declared_gap, np.nan, np.where(is_negative, -values, values))
 
     def _part(self, name: str) -> pa.Array:
         return pc.struct_field(self._parts, name)

@@ -15,6 +15,7 @@ from mifs.table.data_report import SkipReason
 from mifs.table.header import Header
 from mifs.table.parameters import TableParameters
 from mifs.table.prepare.given import find_given
+from mifs.table.prepare.lost_time import keep_listed_time, refuse_unknown_dates
 from mifs.table.prepare.role_assignment import Hints, assign_roles
 from mifs.table.read.names import is_unnamed
 from mifs.table.roles import NAV_NAMES, Roles
@@ -22,6 +23,7 @@ from mifs.table.table import Table
 
 _ID_NAMES = ("id", "rowid", "row", "rownames", "index")
 _SAMPLE_ROWS = 1000
+_ERA = re.compile(r"(era[ _-]?)?\d+")
 _WHOLE_NUMBER = re.compile(r"(\d{1,20})(?:[.,]0+)?")
 
 
@@ -30,6 +32,7 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
     given = find_given(Header(list(table.columns), table.aliases, table.file.notes()), parameters)
     row_numbers = _row_number_columns(table)
     hints = _find_hints(table, row_numbers)
+    given = keep_listed_time(table, given, hints)
     roles = assign_roles(given, parameters, hints)
     _check_dates_agree(table, roles)
 
@@ -46,15 +49,18 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
             f"The dates in {quote(dates[0])} are named as a feature, so nothing orders the rows. "
             "Take the column out of `features` and `include`, or set `time_column`."
         )
+    if not roles.time and parameters.time_column is None:
+        refuse_unknown_dates(table, roles)
     if parameters.date_format and not roles.time:
         raise InputError(
             "`date_format` is set, but no column of dates was found. Set `time_column`."
         )
+    listed_time = [] if parameters.time_column else [n for n in roles.time if n in given.features]
     unnamed = [name for name in roles.features if name not in roles.named]
     may_be_navs = [] if roles.target else unnamed
     skipped: dict[str, SkipReason] = {
         **{name: "row_numbers" for name in row_numbers if name in unnamed},
-        **dict.fromkeys(dates, "dates"),
+        **dict.fromkeys(dates + listed_time, "dates"),
         **{name: "nav" for name in may_be_navs if fold(name) in NAV_NAMES},
         **dict.fromkeys(roles.excluded, "excluded"),
     }
@@ -99,6 +105,10 @@ def _find_hints(table: Table, row_numbers: list[str]) -> Hints:
         codes = np.column_stack([Text.of(table.columns[name]).codes for name in names])
         return len(np.unique(codes, axis=0)) < table.rows
 
+    def are_eras(name: str) -> bool:
+        cells = Text.of(table.columns[name]).values.to_pylist()
+        return len(cells) <= table.rows / 2 and all(map(_ERA.fullmatch, filter(None, cells)))
+
     first = next((name for name in table.columns if name not in row_numbers), None)
     kinds = {name: kind_of_time(column, name == first) for name, column in table.columns.items()}
     if table.file.decimal == "point":
@@ -111,6 +121,7 @@ def _find_hints(table: Table, row_numbers: list[str]) -> Hints:
         clocks=[name for name, kind in kinds.items() if kind == "clock"],
         index=table.index,
         has_repeats=has_repeats,
+        are_eras=are_eras,
     )
 
 

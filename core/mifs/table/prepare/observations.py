@@ -1,25 +1,18 @@
-"""From a table to its usable rows, in order, with their features as numbers."""
+"""A table's usable rows and features, and an account of the rest."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import pyarrow as pa
 
 from mifs.base.arrays import Flags, Floats
 from mifs.base.errors import InputError, listing, quote
-from mifs.base.runtime import Runtime
 from mifs.table.bounds import FEWEST_ROWS, MOST_GROUPS
-from mifs.table.cells.categories import read_categories
-from mifs.table.cells.columns import is_text
-from mifs.table.cells.numbers import NumberReader, to_floats
-from mifs.table.data_report import DataReport, DropReason, SkipReason
+from mifs.table.cells.missing_codes import MissingCodes
+from mifs.table.cells.numbers import to_floats
+from mifs.table.data_report import DataReport, DropReason, SharedTimes, SkipReason
 from mifs.table.faults import too_few_rows
-from mifs.table.parameters import TableParameters
-from mifs.table.prepare.content import settle_roles
-from mifs.table.prepare.target import read_target_column
-from mifs.table.prepare.timeline import Timeline, order_rows
-from mifs.table.prepare.usable import usable_rows
+from mifs.table.prepare.timeline import Timeline
 from mifs.table.roles import Roles
 from mifs.table.table import Table
 
@@ -37,10 +30,15 @@ class Observations:
     table: Table
     rows_dropped: dict[DropReason, int]
     columns_skipped: dict[SkipReason, list[str]]
+    missing: MissingCodes
+    shared_times: SharedTimes | None
+    """What was made of rows that share a time and have no symbol of their own."""
 
     def feature(self, name: str) -> Floats:
         """In the timeline's order. Categories are numbered, and gaps are NaN."""
         values, rows = to_floats(self.columns[name]), self.timeline.rows
+        if name not in self.categories:
+            values = self.missing.without_well_known(name, values)
         values = values[: len(rows)] if self.timeline.is_as_read else values[rows]
         values.flags.writeable = False  # It may be the caller's own memory.
         return values
@@ -83,71 +81,11 @@ class Observations:
             columns_skipped=self.columns_skipped,
             text_columns=[name for name in self.columns if name in self.categories],
             target=None,
-            symbols=self.timeline.symbol_count,
+            symbols=1 if self.shared_times else self.timeline.symbol_count,
+            shared_times=self.shared_times,
+            missing_codes=self.missing.met(),
             first_date=self.timeline.show_time(0),
             last_date=self.timeline.show_time(-1),
             date_format=", ".join(part.spelling for part in self.timeline.times) or None,
             file=self.table.file,
         )
-
-
-def prepare_observations(
-    table: Table, parameters: TableParameters, runtime: Runtime
-) -> Observations:
-    """Where there is a target, its column is among the features, as it was written."""
-    roles, skipped = settle_roles(table, parameters)
-    numbers = NumberReader(table)
-    target, columns, categories = None, {}, {}
-    if roles.target:
-        target, classes = read_target_column(table, roles.target, roles, numbers)
-        columns[roles.target] = pa.chunked_array([target])
-        categories = {roles.target: classes} if classes else {}
-    rows, dropped = usable_rows(table, roles, target)
-    timeline = order_rows(table, roles, rows, parameters.date_format)
-    names = [name for name in roles.features if name not in skipped]
-    features, levels = _read_features(names, set(roles.categorical), numbers, runtime)
-    observed = Observations(
-        roles, timeline, columns | features, categories | levels, table, dropped, {}
-    ).skip(skipped)
-    return observed.drop(_repeated_rows(observed), "duplicate")
-
-
-def _read_features(
-    names: list[str], categorical: set[str], numbers: NumberReader, runtime: Runtime
-) -> tuple[dict[str, pa.ChunkedArray], dict[str, list[str]]]:
-    def read(name: str) -> pa.ChunkedArray | None:
-        return None if name in categorical else numbers.read(name)
-
-    columns = {name: numbers.table.columns[name] for name in names}
-    texts = [name for name in names if name in categorical or is_text(columns[name])]
-    categories = {}
-    for name, column in zip(texts, runtime.map("Reading text", read, texts), strict=True):
-        if column is None:
-            values, categories[name] = read_categories(columns[name])
-            column = pa.chunked_array([values])
-        columns[name] = column
-    return columns, categories
-
-
-def _repeated_rows(observed: Observations) -> Flags:
-    """The rows that repeat the one before. Two that differ for one time and symbol are an error."""
-    timeline, table = observed.timeline, observed.table
-    repeats = np.append(False, (np.diff(timeline.dates) == 0) & (np.diff(timeline.symbols) == 0))
-    if not repeats.any():
-        return repeats
-    for name in observed.columns:
-        values = observed.feature(name)
-        before = np.roll(values, 1)
-        differs = repeats & (values != before) & ~(np.isnan(values) & np.isnan(before))
-        if differs.any():
-            place = int(np.argmax(differs))
-            first, second = (table.locate(int(row)) for row in timeline.rows[place - 1 : place + 1])
-            mend = "Keep one of them."
-            if not observed.roles.symbol:
-                mend += " If they are different symbols, set `symbol_column`."
-            raise InputError(
-                f"{first.capitalize()} and {second} differ, but have the same time"
-                f"{' and symbol' if observed.roles.symbol else ''} ({timeline.show_time(place)}). "
-                f"{mend} If the time is in other columns, or in none, set `time_column`."
-            )
-    return repeats

@@ -39,13 +39,15 @@ class Hints:
     index: Sequence[str]
     has_repeats: Callable[[list[str]], bool]
     """Whether any two rows agree in all of these columns."""
+    are_eras: Callable[[str], bool] = lambda _: False
+    """Whether a column numbers groups of rows, as 7 or era7 does."""
 
 
 def assign_roles(given: Given, parameters: TableParameters, hints: Hints) -> Roles:
     """No guess falls on a column that the user gave another role."""
     header = given.header
     taken = {given.target, *given.named, *(given.symbol or [])}
-    time = _find_time(header, taken, hints) if given.time is None else given.time
+    time = find_time(header, taken, hints) if given.time is None else given.time
     symbols = _find_symbol(header, taken, time, hints) if given.symbol is None else given.symbol
 
     candidates = set(header.names) - {given.target, *time, *symbols}
@@ -71,12 +73,14 @@ def assign_roles(given: Given, parameters: TableParameters, hints: Hints) -> Rol
     return roles
 
 
-def _find_time(header: Header, taken: set[str | None], hints: Hints) -> list[str]:
+def find_time(header: Header, taken: set[str | None], hints: Hints) -> list[str]:
+    """The columns that hold the time, or its parts, among those that are not taken."""
     dates = [name for name in hints.dates if name not in taken]
     time = (
         [name for name in dates if name in hints.index][:1]
         or _find_time_by_name(header, taken, dates)
         or _find_time_by_content(header, taken, dates)
+        or _find_eras(header, taken, hints)
     )
     if len(time) != 1:
         return time
@@ -105,6 +109,11 @@ def _find_time_by_content(
     time = list(dates[:1]) or header.find_usual("time_column", _CALENDAR_NAMES, taken)
     is_named_as_time = first not in taken and _FIRST_COLUMN_TIME.fullmatch(fold(first))
     return time or ([first] if is_named_as_time else [])
+
+
+def _find_eras(header: Header, taken: set[str | None], hints: Hints) -> list[str]:
+    eras = header.find_usual("time_column", [["era"]], taken)
+    return eras if eras and hints.are_eras(eras[0]) else []
 
 
 def _several_dates(dates: Sequence[str]) -> InputError:

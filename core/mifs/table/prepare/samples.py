@@ -11,8 +11,10 @@ from mifs.base.runtime import Runtime
 from mifs.table.data_report import DataReport, DropReason
 from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.future import Future
-from mifs.table.prepare.observations import Observations, prepare_observations
+from mifs.table.prepare.observations import Observations
+from mifs.table.prepare.observing import prepare_observations
 from mifs.table.prepare.target import describe_target
+from mifs.table.prepare.timeline import are_names_of_rows
 from mifs.table.table import Table
 
 
@@ -76,4 +78,15 @@ def prepare_samples(table: Table, parameters: TargetParameters, runtime: Runtime
     for reason, rows in future.lacking(parameters.span).items():
         samples = samples.drop(rows[is_left], reason)
         is_left &= ~rows
-    return samples
+    return _without_one_row_symbols(samples)
+
+
+def _without_one_row_symbols(samples: Samples) -> Samples:
+    """A test compares a symbol with itself at other dates, so with one row it would give p = 1."""
+    timeline = samples.timeline
+    if not are_names_of_rows(timeline.symbols):
+        return samples
+    timeline = timeline.with_stand_ins()
+    if are_names_of_rows(timeline.symbols) or not timeline.times:  # Most rows have one date.
+        return replace(samples, timeline=timeline.in_a_row(), shared_times="file_order")
+    return replace(samples, timeline=timeline, shared_times="cross_sections")

@@ -7,6 +7,7 @@ import numpy as np
 from mifs.base.arrays import Floats
 from mifs.base.errors import InputError, quote
 from mifs.table.cells.categories import read_categories
+from mifs.table.cells.missing_codes import MissingCodes
 from mifs.table.cells.numbers import NumberReader, to_floats
 from mifs.table.parameters import TargetParameters
 from mifs.table.roles import Roles
@@ -14,7 +15,7 @@ from mifs.table.table import Table
 
 
 def read_target_column(
-    table: Table, name: str, roles: Roles, numbers: NumberReader
+    table: Table, name: str, roles: Roles, numbers: NumberReader, missing: MissingCodes
 ) -> tuple[Floats, list[str]]:
     """The column as numbers, by the table's rows. Classes in text are numbered, and named."""
     kind, column = roles.target_kind, None
@@ -23,13 +24,14 @@ def read_target_column(
     elif name not in roles.categorical:
         with suppress(InputError):  # Classes such as 1, 2 and "3+".
             column = numbers.read(name)
+    missing.note_words(name, table.columns[name])
     if column is None and kind == "label":
-        return read_categories(table.columns[name])
+        return read_categories(table.columns[name], missing.words)
     if column is None:
         raise InputError(
             f"The target {quote(name)} does not hold numbers. For classes, set `target_kind=label`."
         )
-    values = to_floats(column)
+    values = missing.without_well_known(name, to_floats(missing.without_declared(name, column)))
     if kind == "nav" and (values <= 0).any():
         raise table.bad_cell(
             name,

@@ -1,6 +1,6 @@
 """The rows in the order of time and symbol, whatever their order in the file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from mifs.base.arrays import Flags, Floats, Integers
 from mifs.base.indexing import number_values, places_within, renumber, stable_order, starts_of
 from mifs.table.cells.columns import Text, gaps_in
 from mifs.table.cells.dates import DateFault, Times, read_times
+from mifs.table.prepare.midnight import days_passed
 from mifs.table.roles import Roles
 from mifs.table.table import Table
 
@@ -70,8 +71,21 @@ class Timeline:
         dates, symbols = renumber(self.dates[kept]), renumber(self.symbols[kept])
         return Timeline(self.rows[kept], dates, symbols, times)
 
+    def with_stand_ins(self) -> "Timeline":
+        """Each row's place in its date stands in for its symbol."""
+        return replace(self, symbols=places_within(self.dates))
+
+    def in_a_row(self) -> "Timeline":
+        """One series, in which each row is a date of its own."""
+        return replace(self, dates=np.arange(len(self.rows)), symbols=np.zeros_like(self.symbols))
+
     def show_time(self, place: int) -> str | None:
         return " ".join(part.show(place) for part in self.times) or None
+
+
+def are_names_of_rows(symbols: Integers) -> bool:
+    """Whether most rows have a symbol that no other row has."""
+    return bool(np.count_nonzero(np.bincount(symbols) == 1) > len(symbols) / 2)
 
 
 def order_rows(table: Table, roles: Roles, rows: Integers, date_format: str | None) -> Timeline:
@@ -83,11 +97,14 @@ def order_rows(table: Table, roles: Roles, rows: Integers, date_format: str | No
     times += [part for name in roles.time[1:] if (part := _read_later_part(table, name, rows))]
     if times:
         dates = number_values(times[0].keys)
+        if len(times) == 1 and (days := days_passed(times[0], symbols)) is not None:
+            dates = number_values(days * len(rows) + dates)
         for part in times[1:]:
             dates = number_values(dates * len(rows) + number_values(part.keys))
     else:
-        if symbols.max() == len(rows) - 1:
-            symbols[:] = 0  # Each occurs once: these are names of rows.
+        is_level = roles.target_kind in ("nav", "pnl")
+        if symbols.max() == len(rows) - 1 or (not is_level and are_names_of_rows(symbols)):
+            symbols[:] = 0
         dates = places_within(symbols)
     return Timeline(rows, dates, symbols, times).take(np.lexsort((symbols, dates)))
 
