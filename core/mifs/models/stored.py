@@ -30,7 +30,7 @@ ADDED: list[Added] = [
     Added(MODELS, "Parameters.encoding", None),
     Added(MODELS.keys() - {"clusters"}, "Parameters.idleRows", "keep"),
     Added(MODELS, "Parameters.missing", ["none"]),
-    Added(MODELS, "Data.MissingCodes", {}),
+    Added(MODELS, "Data.MissingCodes", []),
     Added(MODELS, "Data.SharedTimes", None),
     Added(MODELS, "Data.File.Sheet", None),
     Added(MODELS, "Data.File.FirstRowLine", None),

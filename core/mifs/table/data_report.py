@@ -85,6 +85,13 @@ class FileReport(Document):
         return notes
 
 
+class ColumnCodes(Document):
+    """The codes that were read as missing values in one column."""
+
+    column: str
+    codes: list[str]
+
+
 class DataReport(Document):
     """Which rows and columns a run used, and why it left the others out."""
 
@@ -98,8 +105,8 @@ class DataReport(Document):
     """The candidates that were read as categories."""
     target: str | None
     """The target, in words. Null for a model that needs none."""
-    missing_codes: dict[str, list[str]]
-    """For each column, the codes that were read as missing values, such as -99.99."""
+    missing_codes: list[ColumnCodes]
+    """The columns in which codes such as -99.99 were read as missing values."""
     symbols: int
     """1 for a table without symbols, or with symbols that only name its rows."""
     shared_times: SharedTimes | None
@@ -140,7 +147,9 @@ class DataReport(Document):
         ]
 
     def _notes_on_codes(self, interface: Interface) -> list[str]:
-        codes = sorted({code for found in self.missing_codes.values() for code in found})
-        where = f"{listing(codes, 5)} in {listing(list(self.missing_codes), 5)}"
+        codes = sorted({code for found in self.missing_codes for code in found.codes})
+        where = (
+            f"{listing(codes, 5)} in {listing([found.column for found in self.missing_codes], 5)}"
+        )
         note = f"Read as missing: {where}. With `missing=none`, no code is."
         return [spell(note, interface)] if codes else []

@@ -31,7 +31,7 @@ def test_a_code_is_well_known_repeated_and_far(read, frame, codes):
     found, kept = read(frame, **VALUE), read(frame, missing="none", **VALUE)
 
     assert np.isnan(found.feature("x")).sum() == 2 * len(codes)
-    assert found.report().missing_codes == ({"x": codes} if codes else {})
+    assert [one.codes for one in found.report().missing_codes] == ([codes] if codes else [])
     assert not np.isnan(kept.feature("x")).any()
 
 
@@ -42,5 +42,5 @@ def test_declared_codes_spare_symbols_and_categories(read):
 
     assert np.flatnonzero(np.isnan(found.feature("x"))).tolist() == [0, 1]
     assert found.feature("rating")[:2].tolist() == [0, 1]
-    assert found.report().missing_codes == {"x": ["-1", "C"]}
+    assert [(one.column, one.codes) for one in found.report().missing_codes] == [("x", ["-1", "C"])]
     assert "Read as missing: '-1'" in " ".join(found.report().notes())

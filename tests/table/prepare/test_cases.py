@@ -25,14 +25,19 @@ OF_ERAS = {"RowsUsed": 300, "Symbols": 1, "SharedTimes": "cross_sections"}
             {"target": "ret", "target_kind": "value"},
             "sig",
             0.314468,
-            {"RowsUsed": 180, "MissingCodes": {"other": ["-99.99"], "ret": ["-99.99"]}},
+            {
+                "RowsUsed": 180,
+                "MissingCodes": [
+                    {"Column": name, "Codes": ["-99.99"]} for name in ("other", "ret")
+                ],
+            },
         ),
         (
             "crsp_letter_codes.csv",
             {"target": "RET", "target_kind": "value", "lag": 1, "missing": "C"},
             "sig",
             0.379358,
-            {"RowsUsed": 118, "MissingCodes": {"RET": ["C"]}},
+            {"RowsUsed": 118, "MissingCodes": [{"Column": "RET", "Codes": ["C"]}]},
         ),
     ],
 )

@@ -86,11 +86,12 @@ def test_an_edge_is_found_and_the_entry_rule_only_in_kept_rows(rng):
 
 
 @pytest.mark.parametrize("name", ["Close", "NAV"])
-@pytest.mark.parametrize("kind", ["ticks", "cents", "stale", "trend"])
+@pytest.mark.parametrize("kind", ["ticks", "cents", "adjusted", "stale", "trend"])
 def test_a_quiet_price_keeps_its_rows(read, rng, name, kind):
     prices = {
         "ticks": (walk(rng, size=0.004) / 50).round(2),
         "cents": (walk(rng) / 5).round(2),
+        "adjusted": (walk(rng) / 15).round(2) * 0.99 ** (np.arange(ROWS) // 63),
         "stale": pd.Series(walk(rng)).where(rng.random(ROWS) < 0.2).ffill().bfill(),
         "trend": walk(rng, size=0.001) * 1.001 ** np.arange(ROWS),
     }[kind]
@@ -98,6 +99,12 @@ def test_a_quiet_price_keeps_its_rows(read, rng, name, kind):
     found = read(daily(prices, name), target=name, target_kind="nav")
 
     assert found.rows_dropped == {"no_future_value": 1}
+
+
+def test_holidays_that_repeat_an_index_are_kept(read, rng):
+    index = pd.Series(walk(rng)).where(np.arange(ROWS) % 40 != 7).ffill()
+
+    assert read(daily(index, "y"), **PRICE).rows_dropped == {"no_future_value": 1}
 
 
 def test_a_price_with_scattered_zeros_is_no_strategy_unless_that_is_said(read, rng):

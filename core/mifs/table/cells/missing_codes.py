@@ -11,6 +11,7 @@ import pyarrow as pa
 from mifs.base.arrays import Floats
 from mifs.table.cells.columns import Text, is_text
 from mifs.table.cells.numbers import to_floats
+from mifs.table.data_report import ColumnCodes
 
 _NINES = [10**digits - 1 + part for digits in range(3, 10) for part in (0, 0.9, 0.99)]
 _NEGATIVE_ONLY = [66, 77, 88, 99, 99.9, 99.999, 666, 777, 888, 999.25, 7777, 8888, 9998]
@@ -39,9 +40,11 @@ class MissingCodes:
         words = sorted(codes - numbers - {"none", ""})
         return cls(words, sorted(map(float, numbers)), "none" not in codes)
 
-    def met(self) -> dict[str, list[str]]:
+    def met(self) -> list[ColumnCodes]:
         """By column, among those that have been read so far."""
-        return {name: sorted(self._met[name]) for name in sorted(self._met)}
+        return [
+            ColumnCodes(column=name, codes=sorted(self._met[name])) for name in sorted(self._met)
+        ]
 
     def note_words(self, name: str, column: pa.ChunkedArray) -> None:
         """Record the declared words of a column in which they were read as gaps."""

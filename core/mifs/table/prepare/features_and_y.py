@@ -71,7 +71,7 @@ def require_same_order(features: object, y: object) -> None:
     numbering = pd.RangeIndex(len(ours))
     if numbering.equals(ours) or numbering.equals(theirs):
         other = theirs if numbering.equals(ours) else ours
-        is_reordered = other.nlevels == 1 and other.is_unique and other.isin(numbering).all()
+        is_reordered = other.nlevels == 1 and other.is_unique and bool(other.isin(numbering).all())
     else:
         fewer, more = sorted((_levels_as_text(ours), _levels_as_text(theirs)), key=len)
         is_reordered = not all(any(map(level.equals, more)) for level in fewer)

@@ -75,7 +75,7 @@ class Future:
     def lacking(self, horizon: int) -> dict[DropReason, Flags]:
         """The rows that have no target, by reason. The first reason that applies counts."""
         start, end, runs_out = self._reach(horizon)
-        gaps_before = np.cumsum(self.is_gap) - self.is_gap
+        gaps_before: Integers = np.cumsum(self.is_gap) - self.is_gap
         is_idle = self.is_idle[start] & (self.symbols[start] == self.symbols)
         return {
             "out_of_market": self._in_time(is_idle),

@@ -14,11 +14,14 @@ from mifs.base.parameters import fold
 from mifs.table.prepare.timeline import Timeline
 from mifs.table.roles import IdleRows, Roles
 
-_PRICE_NAME = re.compile(r"close|price|prc|^px|px$|vwap|^(last|open|high|low|bid|ask|mid|settle)$")
+_PRICE_NAME = re.compile(
+    r"close|price|prc|kurs|cours|precio|收盘|^px|px$|vwap|^(last|open|high|low|bid|ask|mid|settle)$"
+)
 _STRATEGY_NAME = re.compile(r"nav|equity|pnl|strategy|portfolio|balance")
 _FEWEST_IDLE_STEPS = 4
 _MOST_TICKS_OF_A_COARSE_MOVE = 3
 _LONG_SPELL = 4
+_SHARE_OF_HOLIDAYS = 0.05
 _MOST_DECIMALS = 6
 _NEARBY = 20
 
@@ -29,11 +32,14 @@ def idle_steps(levels: Floats, timeline: Timeline, roles: Roles, choice: IdleRow
     if choice == "keep":
         return idle
     name, days = fold(str(roles.target)), timeline.days_by_symbol
-    is_price = choice == "auto" and _PRICE_NAME.search(name) and not _STRATEGY_NAME.search(name)
+    is_strategy = choice == "drop" or bool(_STRATEGY_NAME.search(name))
+    is_price = not is_strategy and bool(_PRICE_NAME.search(name))
     for start, end in pairwise(timeline.symbol_starts):
         if end - start > _FEWEST_IDLE_STEPS:
             curve = _Curve(levels[start:end], is_nav=roles.target_kind == "nav")
-            is_flat = curve.is_flat.any() and (choice == "drop" or curve.rests(bool(is_price)))
+            is_flat = curve.is_flat.any() and (
+                choice == "drop" or curve.rests(is_price, is_strategy)
+            )
             elapsed = None if days is None else np.diff(days[start:end])
             earning = None if is_price else curve.interest(elapsed, is_flat)
             if earning is not None:
@@ -41,7 +47,7 @@ def idle_steps(levels: Floats, timeline: Timeline, roles: Roles, choice: IdleRow
             elif is_flat:
                 idle[start : end - 1] = curve.is_flat
     # A target that never moves has an error of its own.
-    return idle & (idle.sum() < len(levels) - timeline.symbol_count)
+    return idle if idle.sum() < len(levels) - timeline.symbol_count else np.zeros_like(idle)
 
 
 class _Curve:
@@ -55,7 +61,7 @@ class _Curve:
             self.moves = np.clip(self.changes / self.bases, -2, 2)
         self.is_flat = np.abs(self.moves) < 1e-13
 
-    def rests(self, is_named_as_price: bool) -> bool:
+    def rests(self, is_named_as_price: bool, is_named_as_strategy: bool) -> bool:
         """Whether the flat steps are time out of the market, and not those of a quiet price."""
         flat_steps = int(self.is_flat.sum())
         if flat_steps == len(self.moves):
@@ -64,7 +70,8 @@ class _Curve:
             return False
         waits = np.diff(np.flatnonzero(~self.is_flat), prepend=-1)
         share, error = self._catching_up(waits)
-        if is_named_as_price:
+        could_be_holidays = self.is_nav and self.is_flat.mean() < _SHARE_OF_HOLIDAYS
+        if is_named_as_price or (could_be_holidays and not is_named_as_strategy):
             spells = np.count_nonzero(waits > 1)
             are_long = spells >= _FEWEST_IDLE_STEPS and flat_steps >= _LONG_SPELL * spells
             return bool(are_long and share < min(0.5, 1 - 3 * error))
@@ -75,11 +82,17 @@ class _Curve:
         sizes = np.abs(self.changes[~self.is_flat])
         tick = sizes.min()
         ticks = sizes / tick
-        if np.mean(np.abs(ticks - ticks.round()) < 0.01) < 0.9:
-            return False
+        is_on_grid = np.mean(np.abs(ticks - ticks.round()) < 0.01) >= 0.9
         if np.median(ticks.round()) <= _MOST_TICKS_OF_A_COARSE_MOVE:
-            return bool(self.is_nav and tick < 0.99)  # Larger ones are stakes, won or lost.
-        single = np.count_nonzero(ticks < 1.5)
+            # Larger ones are stakes, won or lost.
+            return bool(is_on_grid and self.is_nav and tick < 0.99)
+        # An adjusted price moves by less than a tick on the day of a dividend.
+        rank = min(flat_steps // 2, len(sizes) - 1)
+        usual_tick = np.partition(sizes, rank)[rank]
+        is_least = np.count_nonzero(sizes < 0.6 * usual_tick) <= 0.3 * rank
+        if is_least and np.median(sizes) > _MOST_TICKS_OF_A_COARSE_MOVE * usual_tick:
+            tick = usual_tick
+        single = np.count_nonzero(sizes < 1.5 * tick)
         return bool(flat_steps <= single + 3 * np.sqrt(single))
 
     def _catching_up(self, waits: Integers) -> tuple[float, float]:
