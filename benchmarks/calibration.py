@@ -12,13 +12,11 @@ from functools import partial
 import numpy as np
 
 import mifs
-from benchmarks import scenarios
 from benchmarks.measuring import print_table
-from benchmarks.scenarios import ONE_REAL_FEATURE
-from benchmarks.strategies import AS_USERS_KEEP_THEM, SelectorTrial
+from benchmarks.scenarios.rows import NOTHING_TO_FIND, ONE_REAL_FEATURE
+from benchmarks.scenarios.trials import SelectorTrial
 
 ALPHA = 0.05
-NOTHING_TO_FIND = scenarios.NOTHING_TO_FIND | AS_USERS_KEEP_THEM
 
 
 def make_trial(name, number):

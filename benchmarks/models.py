@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 import mifs
 from benchmarks.measuring import best_time, milliseconds, planted_table, print_table, run_parts
-from benchmarks.scenarios import autoregressive
+from benchmarks.scenarios.processes import autoregressive
 from mifs.base.runtime import Runtime
 from mifs.fitting.folds import make_folds
 from mifs.fitting.parameters import FoldParameters

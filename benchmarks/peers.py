@@ -20,7 +20,7 @@ from tsfresh.feature_selection.relevance import calculate_relevance_table
 
 from benchmarks.calibration import ALPHA, make_trial, selected
 from benchmarks.measuring import print_table
-from benchmarks.scenarios import NOTHING_TO_FIND, ONE_REAL_FEATURE
+from benchmarks.scenarios.rows import NOTHING_TO_FIND, ONE_REAL_FEATURE
 
 ORDINARY_NULLS = [
     "independent features and returns",

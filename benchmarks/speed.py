@@ -25,7 +25,7 @@ from benchmarks.measuring import (
     print_table,
     run_parts,
 )
-from benchmarks.scenarios import autoregressive
+from benchmarks.scenarios.processes import autoregressive
 from tests.support.data import EXAMPLE
 from tests.support.deployment import MIFS, Deployment, family
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import fft, stats
 
-from benchmarks.scenarios import autoregressive
+from benchmarks.scenarios.processes import autoregressive
 from mifs.base.runtime import Runtime
 from mifs.fitting.ranks import ranks_of
 from mifs.inference.flips.contrasts import OrderedTarget, make_contrast

@@ -1,6 +1,6 @@
 import numpy as np
 
-from benchmarks.scenarios import autoregressive
+from benchmarks.scenarios.processes import autoregressive
 from mifs.inference.trending import is_trending, recent_groups, standing_if_trending
 from mifs.information.grouping import Grouping, assign_groups
 from mifs.table.prepare.timeline import Timeline

@@ -7,7 +7,8 @@ from sklearn.feature_selection import f_classif, mutual_info_classif, mutual_inf
 from sklearn.metrics import mutual_info_score
 
 import mifs
-from benchmarks.scenarios import clustered_noise, own_momentum
+from benchmarks.scenarios.panels import own_momentum
+from benchmarks.scenarios.processes import clustered_noise
 from mifs.models.registry import MODELS
 from tests.support.data import EXAMPLE, blocks, example, names, panel, series
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mifs
-from benchmarks.scenarios import autoregressive
+from benchmarks.scenarios.processes import autoregressive
 from tests.support.data import EXAMPLE, blocks, example, noisy_copies, series
 
 

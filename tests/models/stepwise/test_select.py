@@ -5,7 +5,7 @@ from scipy.stats.contingency import association
 from sklearn.metrics import mutual_info_score
 
 import mifs
-from benchmarks.scenarios import autoregressive
+from benchmarks.scenarios.processes import autoregressive
 from tests.support.data import EXAMPLE, example, names, panel, series
 
 VALUE = {"target": "y", "target_kind": "value"}

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 import mifs
-from benchmarks.strategies import coin_flips
+from benchmarks.scenarios.strategies import coin_flips
 from mifs import InputError
 
 ROWS = 1500

@@ -1,23 +1,14 @@
 """Strategies and panels as users keep them, with nothing to find. Each gives a Trial."""
 
-from dataclasses import dataclass
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.scenarios import Trial, autoregressive
+from benchmarks.scenarios.processes import autoregressive
+from benchmarks.scenarios.trials import SelectorTrial, Trial
 
 ROWS, FEATURES = 2500, 20
 WEEKDAYS = pd.bdate_range("2000-01-03", periods=ROWS)
-
-
-@dataclass
-class SelectorTrial(Trial):
-    """For `mifs.MIFS`: the table is X."""
-
-    y: np.ndarray | None = None
 
 
 def coin_flips(random, share=0.19, persistence=0.9, interest=False, edge=0.0, **parameters):
@@ -50,18 +41,3 @@ def selector_panel(random, library, dates=200, symbols=10):
     else:
         table = pd.DataFrame(columns).set_index(["Symbol", "Date"])
     return SelectorTrial(table, y=returns.ravel())
-
-
-AS_USERS_KEEP_THEM = {
-    "coin-flip trades on 19% of days, else flat": coin_flips,
-    "coin-flip trades, else flat, 5-row returns, lag 1": partial(coin_flips, horizon=5, lag=1),
-    "coin-flip trades on 19% of days, else interest": partial(coin_flips, interest=True),
-    "coin-flip trades of a day on 70% of days, else interest": partial(
-        coin_flips, share=0.7, persistence=0, interest=True
-    ),
-    "coin-flip trades, else interest, 5-row returns": partial(coin_flips, interest=True, horizon=5),
-    "`MIFS`, a pandas panel with text dates in its index": partial(
-        selector_panel, library="pandas"
-    ),
-    "`MIFS`, a polars panel with Date and Symbol": partial(selector_panel, library="polars"),
-}
