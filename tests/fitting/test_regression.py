@@ -13,7 +13,7 @@ def test_a_residual_agrees_with_least_squares_whatever_the_columns_repeat():
 
     assert basis @ basis.T == pytest.approx(np.eye(2))
     expected = target - columns[:2].T @ np.linalg.lstsq(columns[:2].T, target)[0]
-    assert residual(target, basis) == pytest.approx(expected)
+    assert residual(target, columns) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -25,7 +25,8 @@ def test_chances_agree_with_scikit_learn_also_where_classes_nearly_part(seed):
     model = LogisticRegression(C=100, tol=1e-8, max_iter=999).fit(50 * basis.T, flags)
 
     expected = model.predict_proba(50 * basis.T)[:, 1]
-    assert logistic_chances(1.0 * flags, basis) == pytest.approx(expected, abs=0.02)
+    chances = logistic_chances(flags.astype(np.float32), basis.astype(np.float32))
+    assert chances == pytest.approx(expected, abs=0.02)
 
 
 def test_tamed_values_keep_their_order_and_lose_their_outliers():

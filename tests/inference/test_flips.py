@@ -10,10 +10,12 @@ from mifs.inference.flips.contrasts import OrderedTarget, make_contrast
 from mifs.inference.flips.drift import Waves
 from mifs.inference.flips.flip_test import FlipTest
 from mifs.inference.flips.memory import calm_weights, memory_of
-from mifs.inference.flips.running import average_over_span, less_past_mean
+from mifs.inference.flips.order import RowOrder
+from mifs.inference.flips.running import Weighting, averaged_over_span, weighed
 from mifs.inference.flips.sums import Summation
 from mifs.inference.normal_scores import NormalScores, scores_of_ranks
 from mifs.inference.significance import Question
+from mifs.inference.term_choice import Terms
 from mifs.inference.tested_features import FeaturesAsTested
 from mifs.table.prepare.timeline import Timeline
 
@@ -28,8 +30,13 @@ def timeline_of(present):
     return Timeline(np.arange(len(dates)), dates.copy(), symbols.copy(), [])
 
 
-def scores_of(features):
-    return NormalScores.of([scores_of_ranks(ranks_of(one))[None] for one in features])
+def scores_of(features, rows):
+    return NormalScores.of([scores_of_ranks(ranks_of(one))[None] for one in features], rows)
+
+
+def in_time(target, timeline, span=1):
+    order = RowOrder.in_time(timeline)
+    return OrderedTarget(target[order.rows], order, span, is_numeric=True, is_cross_section=False)
 
 
 def test_normal_scores_agree_with_scipy(random):
@@ -39,16 +46,15 @@ def test_normal_scores_agree_with_scipy(random):
 
     expected = np.nan_to_num(stats.norm.ppf(shares).clip(-2.5, 2.5))
 
-    assert scores_of([values]).values[:, 0] / 50 == pytest.approx(expected, abs=0.03)
+    assert scores_of([values], np.arange(500)).series(0) / 50 == pytest.approx(expected, abs=0.03)
 
 
 def test_running_means_agree_with_pandas(random):
     values, symbols = random.standard_normal((30, 2)), np.repeat([0, 1, 2], [20, 2, 8])
     starts, by_symbol = np.array([0, 20, 22, 30]), pd.DataFrame(values).groupby(symbols)
-    averaged, recentred = values.astype(np.float32), values.astype(np.float32)
 
-    average_over_span(averaged, starts, 5)
-    less_past_mean(recentred, np.ones(30), starts)
+    averaged = averaged_over_span(values.T.copy(), starts, 5).T
+    recentred = weighed(values.T.copy(), Weighting.against_the_past(np.ones(30), starts), starts).T
 
     assert averaged == pytest.approx(by_symbol.rolling(5, 1).mean().to_numpy(), abs=1e-6)
     past = by_symbol.transform(lambda one: one.expanding().mean().shift()).fillna(0).to_numpy()
@@ -69,7 +75,9 @@ def test_a_weight_falls_after_a_large_value_and_not_before(random):
 def test_memory_follows_the_overlap_of_the_targets(random, span, least, most):
     values = np.convolve(random.standard_normal(5000), np.ones(span), "same")
 
-    memory = memory_of(values - values.mean(), np.arange(5000), np.zeros(5000, int), shortest=1)
+    memory = memory_of(
+        values - values.mean(), RowOrder.in_time(timeline_of(np.ones((5000, 1)))), shortest=1
+    )
 
     assert least <= memory <= most
 
@@ -83,38 +91,40 @@ def test_waves_agree_with_scipy(random):
     assert waves.amplitudes == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("kind", ["with_the_past", "across_symbols"])
-def test_sums_agree_with_the_naive_twin(random, kind):
+@pytest.mark.parametrize(("kind", "picks"), [("with_the_past", 1), ("across_symbols", 6)])
+def test_sums_agree_with_the_naive_twin(random, kind, picks):
     timeline = timeline_of(random.random((450, 4)) > 0.2)
-    target, pick, feature = random.standard_normal((3, len(timeline.rows)))
-    outcomes = OrderedTarget.in_time(target, timeline, 3, is_numeric=True, is_cross_section=False)
-    contrast, scores = make_contrast(kind, outcomes, pick[None]), scores_of([feature + pick])
+    target, feature, *terms = random.standard_normal((2 + picks, len(timeline.rows)))
+    outcomes = in_time(target, timeline, span=3)
+    rows, symbols = outcomes.order.rows, np.sort(timeline.symbols)
+    contrast = make_contrast(kind, outcomes, np.float32(terms)[:, rows].copy())
+    scores = scores_of([*[target] * 20, feature + terms[0]], rows)
 
-    sums = Summation(contrast).sums(scores.values, np.zeros(1, int))
+    sums = Summation(contrast).sums(scores.strips)
 
-    line = scores.values[outcomes.rows, 0] / 50
-    curves = np.column_stack([line, line**2, line > 1.47, line < -1.47]).astype(np.float32)
-    contrast.treat(curves)
+    line = scores.series(20) / 50
+    curves = pd.DataFrame(np.column_stack([line, line**2, line > 1.47, line < -1.47]))
+    curves = curves.groupby(symbols).rolling(3, 1).mean().to_numpy().T.copy()
+    curves = weighed(curves, contrast.weighting, timeline.symbol_starts).T
     left = curves - contrast.basis.T @ np.linalg.lstsq(contrast.basis.T, curves)[0]
     products = pd.DataFrame(left * contrast.target[:, None])
-    by_symbol = products.groupby(outcomes.symbols).sum() ** 2
-    by_cell = products.groupby([outcomes.symbols, contrast.blocks]).sum() ** 2
+    by_symbol = products.groupby(symbols).sum() ** 2
+    by_cell = products.groupby([symbols, contrast.blocks]).sum() ** 2
     for found, expected in [
         (sums.products, products.groupby(contrast.blocks).sum()),
         (sums.squares, pd.DataFrame(left**2).groupby(contrast.blocks).sum()),
-        (sums.by_stretch, pd.DataFrame(left).groupby(contrast.stretches).sum()),
+        (sums.by_stretch, pd.DataFrame(left).groupby(outcomes.order.stretches).sum()),
         (sums.between_symbols, by_symbol.sum() - by_cell.sum()),
     ]:
-        np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
+        np.testing.assert_allclose(found[..., 64 + 4 :: 16], expected, rtol=1e-3, atol=1e-3)
 
 
 def flips_of(target, features, timeline):
-    outcomes = OrderedTarget.in_time(target, timeline, 1, is_numeric=True, is_cross_section=False)
-    trending = np.zeros(len(features), bool)
-    tested = FeaturesAsTested(None, trending, None, None, scores_of(features), None, None)
-    test = FlipTest([outcomes], tested, seed=0)
+    outcomes, trending = in_time(target, timeline), np.zeros(len(features), bool)
+    scores = scores_of(features, outcomes.order.rows)
+    test = FlipTest([outcomes], FeaturesAsTested(None, trending, None, None, scores, None, None), 0)
     question = Question(np.arange(len(features)), [], 0, "Testing")
-    return test.flips(question, np.empty((0, len(target))), Runtime())
+    return test.flips(question, Terms(*np.empty((2, 0, len(target)), np.float32)), Runtime())
 
 
 def test_on_independent_rows_the_t_value_is_nearly_that_of_least_squares(random):

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 from mifs.base.runtime import Runtime
-from mifs.inference.moves.mover import Mover
+from mifs.inference.moves.mover import Mover, Ungrouped
 from mifs.inference.moves.permutations import Permutations
 from mifs.inference.moves.randomness import run_keys
 from mifs.inference.p_values import corrected_p_values
@@ -25,13 +25,15 @@ def sources(scheme, timeline, runs, joint=None, move=Mover.move):
     rows = len(timeline.rows)
     joint = np.zeros(rows, np.int64) if joint is None else joint
     target = np.random.default_rng(0).integers(3, size=rows, dtype=np.uint8)
-    moved = move(Mover(scheme, timeline, target, target * 1.0), joint)(run_keys(0, 0, runs))
+    moved = move(Mover(scheme, timeline, target, Ungrouped(target * 1.0)), joint)(
+        run_keys(0, 0, runs)
+    )
     return moved.rows[:, np.argsort(Cells.of(joint, target).rows[0])].astype(int)
 
 
 def ragged_targets(timeline, target):
     """By run: the target that each row gets."""
-    mover = Mover("segments", timeline, target.astype(np.uint8), target * 1.0)
+    mover = Mover("segments", timeline, target.astype(np.uint8), Ungrouped(target * 1.0))
     cells = mover.move(np.zeros_like(target))(run_keys(0, 0, 30))
     for rows, starts in zip(cells.rows, cells.starts, strict=True):
         yield np.repeat(np.arange(cells.width), np.diff(starts))[np.argsort(rows)]
@@ -132,7 +134,7 @@ def test_a_second_move_is_for_more_resemblance_than_chance_gives(share_copied, c
     joint = random.integers(300, size=rows)  # By chance, each feature shares 0.015 nats with it.
     codes = random.integers(2, size=(20, rows), dtype=np.uint8)
     codes[0] = np.where(random.random(rows) < share_copied, joint % 2, codes[0])
-    mover = Mover("segments", timeline_of(np.ones((rows, 1))), codes[1], codes[1] * 1.0)
+    mover = Mover("segments", timeline_of(np.ones((rows, 1))), codes[1], Ungrouped(codes[1] * 1.0))
     runs = Permutations(mover, (200,), 0, Runtime())
 
     assert len(list(runs.moves(pack_features(codes), np.arange(20), joint))) == count

@@ -28,7 +28,7 @@ def test_recent_groups_agree_with_the_naive_twin():
     values[[40, 50, 200]] = np.inf
     line, codes = timeline(100, 3), assign_groups(values, Grouping("tails", 0.2).edges(values))
 
-    recent = recent_groups(standing_if_trending(values, line, groups=3), codes)
+    recent = recent_groups(standing_if_trending(values, line, groups=3), codes, groups=3)
 
     standing = naive.recent_standing(values, line.dates, window=20)
     cuts = [np.mean(codes[codes < 3] < group) for group in (1, 2)]

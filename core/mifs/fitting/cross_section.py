@@ -1,16 +1,36 @@
 """A panel in which each value counts by its standing among the symbols of its date."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from mifs.base.arrays import Floats, Integers
+from mifs.base.compiling import kernel
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
 from mifs.fitting.ranks import ranks_of
 from mifs.table.data_report import SkipReason
 from mifs.table.prepare.samples import Samples
+
+
+@dataclass(frozen=True)
+class _Standings(Samples):
+    """A feature is ranked when it is fetched, so that no second table is held."""
+
+    whole: Samples
+    """Rows that are dropped later still count in their date's ranks."""
+
+    def feature(self, name: str) -> Floats:
+        if name in self.categories:
+            return super().feature(name)
+        timeline = self.whole.timeline
+        standing = standing_by_date(self.whole.feature(name), timeline.date_starts)
+        if self.timeline is not timeline:
+            by_table_row = np.empty(self.table.rows)
+            by_table_row[timeline.rows] = standing
+            standing = by_table_row[self.timeline.rows]
+        standing.flags.writeable = False
+        return standing
 
 
 def within_dates(samples: Samples, runtime: Runtime) -> Samples:
@@ -22,32 +42,43 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
         )
     dates = samples.timeline.dates
     samples = samples.drop(np.bincount(dates)[dates] == 1, "alone_on_date")
-    dates = samples.timeline.dates
-
-    def rank(name: str) -> pa.ChunkedArray | None:
-        values = samples.feature(name)
-        standing = standing_by_date(values, dates)
-        if not np.nan_to_num(standing).any():
-            return None
-        if name in samples.categories:
-            return samples.columns[name]
-        by_table_row = np.full(samples.table.rows, np.nan)
-        by_table_row[samples.timeline.rows] = standing
-        return pa.chunked_array([by_table_row])
-
-    names = list(samples.columns)
-    ranked = dict(zip(names, runtime.map("Ranking within dates", rank, names), strict=True))
-    same: dict[str, SkipReason] = {n: "constant_within_date" for n in names if ranked[n] is None}
-    samples = replace(samples, columns=ranked).skip(same)
+    starts, names = samples.timeline.date_starts, list(samples.columns)
+    differs = runtime.map(
+        "Comparing symbols", lambda name: _differs_in_a_date(samples.feature(name), starts), names
+    )
+    same: dict[str, SkipReason] = {
+        name: "constant_within_date" for name, does in zip(names, differs, strict=True) if not does
+    }
+    ranked = _Standings(**vars(samples.skip(same)), whole=samples)
     if samples.has_classes:
-        return samples
+        return ranked
     words = f"the standing within its date, from -50 to 50, of {samples.target_in_words}"
-    return replace(samples, target=standing_by_date(samples.target, dates), target_in_words=words)
+    return replace(ranked, target=standing_by_date(samples.target, starts), target_in_words=words)
 
 
-def standing_by_date(values: Floats, dates: Integers) -> Floats:
+def standing_by_date(values: Floats, date_starts: Integers) -> Floats:
     """From -50 for the lowest value of a date to 50 for the highest."""
-    ranks = ranks_of(values, within=dates)
-    with np.errstate(invalid="ignore"):
-        standing: Floats = 100 * (ranks - 0.5) / np.bincount(dates, ~np.isnan(values))[dates] - 50
-    return standing.round(9)
+    return _as_standing(ranks_of(values, date_starts), date_starts)
+
+
+@kernel
+def _as_standing(ranks: Floats, date_starts: Integers) -> Floats:
+    """In place, and rounded so that equal shares of different dates are equal."""
+    for date in range(len(date_starts) - 1):
+        of_date, present = ranks[date_starts[date] : date_starts[date + 1]], 0
+        for row in range(len(of_date)):
+            present += not np.isnan(of_date[row])
+        for row in range(len(of_date)):
+            of_date[row] = np.rint((100 * (of_date[row] - 0.5) / present - 50) * 1e9) / 1e9
+    return ranks
+
+
+@kernel
+def _differs_in_a_date(values: Floats, date_starts: Integers) -> bool:
+    for date in range(len(date_starts) - 1):
+        latest = np.nan
+        for value in values[date_starts[date] : date_starts[date + 1]]:
+            if value < latest or value > latest:
+                return True
+            latest = latest if np.isnan(value) else value
+    return False

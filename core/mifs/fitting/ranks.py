@@ -5,28 +5,26 @@ import numpy as np
 from mifs.base.arrays import Floats, Integers
 from mifs.base.compiling import kernel, summing_kernel
 from mifs.base.runtime import Runtime
+from mifs.fitting.sorting import Sorted, sort_parts
 
-_ONE_GROUP = np.zeros(0, np.int64)
 
-
-def ranks_of(values: Floats, within: Integers = _ONE_GROUP) -> Floats:
-    """Among all rows, or among those that have the same number in `within`."""
-    keys = np.fmin(values, np.inf)  # As infinities, gaps leave numpy its vector sort.
-    return _ranks(keys, _without_gaps(np.argsort(keys), values), within)
+def ranks_of(values: Floats, starts: Integers | None = None) -> Floats:
+    """Among all rows, or within each of the parts that begin at `starts`."""
+    return _ranks(sort_parts(values, starts))
 
 
 class RankedTarget:
     """A target without gaps, sorted once to be correlated with many features."""
 
     def __init__(self, values: Floats) -> None:
-        self._ranks, self._order = ranks_of(values), np.argsort(values)
+        self._sorted = sort_parts(values)
+        self._ranks = _ranks(self._sorted)
 
     def correlation(self, ranks: Floats) -> float:
         """Spearman's, on the rows that the feature has. NaN if either is constant there."""
-        order = _without_gaps(self._order, ranks)
-        is_whole = len(order) == len(ranks)
-        theirs = self._ranks if is_whole else _ranks(self._ranks, order, _ONE_GROUP)
-        return _correlation(ranks, theirs, (len(order) + 1) / 2)
+        rows = len(ranks) - int(np.count_nonzero(np.isnan(ranks)))
+        theirs = self._ranks if rows == len(ranks) else _ranks(_without_gaps(self._sorted, ranks))
+        return _correlation(ranks, theirs, (rows + 1) / 2)
 
 
 def ranked(features: Floats, runtime: Runtime) -> Floats:
@@ -40,9 +38,20 @@ def ranked(features: Floats, runtime: Runtime) -> Floats:
     return ranks
 
 
-def _without_gaps(order: Integers, values: Floats) -> Integers:
-    gaps = np.isnan(values)
-    return order[~gaps[order]] if gaps.any() else order
+@kernel
+def _without_gaps(whole: Sorted, other: Floats) -> Sorted:
+    """Of one part, as if it had the gaps of another column."""
+    order, is_tied = np.empty_like(whole.order), np.empty_like(whole.is_tied)
+    kept, gaps_start, is_still_tied = 0, len(order), False
+    for place, row in enumerate(whole.order):
+        is_still_tied &= whole.is_tied[place]
+        if np.isnan(other[row]):
+            gaps_start -= 1
+            order[gaps_start] = row
+        else:
+            order[kept], is_tied[kept] = row, is_still_tied
+            kept, is_still_tied = kept + 1, True
+    return Sorted(order, is_tied, whole.starts, whole.ends - (len(order) - kept))
 
 
 @summing_kernel
@@ -58,20 +67,17 @@ def _correlation(first: Floats, second: Floats, mean: float) -> float:
 
 
 @kernel
-def _ranks(values: Floats, order: Integers, groups: Integers) -> Floats:
-    ranks, start = np.full(len(values), np.nan), 0
-    seen = np.zeros(groups.max() + 1 if len(groups) else 0, np.int64)
-    for end in range(1, len(order) + 1):
-        if end < len(order) and values[order[end]] == values[order[start]]:
-            continue
-        if len(groups):
-            for place in range(start, end):
-                ranks[order[place]] = seen[groups[order[place]]]
-            for place in range(start, end):
-                seen[groups[order[place]]] += 1
-        # Equal values lie midway between the rows counted before them and after them.
-        for place in range(start, end):
-            row = order[place]
-            ranks[row] = (1 + (ranks[row] + seen[groups[row]] if len(groups) else start + end)) / 2
-        start = end
+def _ranks(parts: Sorted) -> Floats:
+    ranks = np.empty(len(parts.order))
+    for part, end in enumerate(parts.ends):
+        start, first = parts.starts[part], 0
+        order, is_tied = parts.order[start:end], parts.is_tied[start:end]
+        for place in range(len(order)):
+            ranks[order[place]] = place + 1
+            if place + 1 == len(order) or not is_tied[place + 1]:
+                for tied in range(first, place + (first < place)):
+                    ranks[order[tied]] = (first + place) / 2 + 1
+                first = place + 1
+        for row in parts.order[end : parts.starts[part + 1]]:
+            ranks[row] = np.nan
     return ranks

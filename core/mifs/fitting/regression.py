@@ -1,14 +1,21 @@
 """Least squares and logistic regression on a few columns, each of which is a row of its array."""
 
+from typing import TypeVar
+
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers
+from mifs.base.arrays import Codes, Floats, Integers, Reals, Singles
+from mifs.base.compiling import kernel, summing_kernel
 
+Columns = TypeVar("Columns", Floats, Singles)
+
+_ROWS_IN_CACHE = 1024
 _TYPICAL = 0.9  # As a quantile of the distances from the median.
 _LEAST_LIMIT = 20  # In typical distances. It grows with the root of the rows.
 _COLLINEAR = 1e-9
 _MOST_NEWTON_STEPS = 25
 _RIDGE = 0.01  # In rows. It only keeps the weights finite where the columns part the classes.
+_LEAST_CHANCE = 1e-30
 _SETTLED = 0.01  # As a gain in log-likelihood.
 
 
@@ -25,46 +32,120 @@ def tamed(values: Floats) -> Floats:
         return np.asarray((deviations / scale).clip(-limit, limit))
 
 
-def less_group_means(columns: Floats, groups: Integers) -> Floats:
+@kernel
+def group_sums(columns: Reals, groups: Integers | Codes, count: int) -> Floats:
+    """By column and group."""
+    sums = np.zeros((len(columns), count))
+    for number in range(len(columns)):
+        column, by_group, group, total = columns[number], sums[number], groups[0], 0.0
+        for row in range(len(groups)):
+            if groups[row] != group:  # Neighbours of one group are added up in a register.
+                by_group[np.uint64(group)] += total
+                group, total = groups[row], 0.0
+            total += column[row]
+        by_group[np.uint64(group)] += total
+    return sums
+
+
+@kernel
+def less_group_means(columns: Columns, groups: Integers, sizes: Integers) -> Columns:
     """Each column less the mean of each row's group."""
-    if not groups.any():
-        return np.asarray(columns - columns.mean(axis=1, keepdims=True))
-    sizes, deviations = np.bincount(groups), np.empty(columns.shape)
-    for number, column in enumerate(columns):
-        deviations[number] = column - (np.bincount(groups, column) / sizes)[groups]
+    sums, deviations = group_sums(columns, groups, len(sizes)), np.empty_like(columns)
+    for number in range(len(columns)):
+        column, means, left = columns[number], sums[number] / sizes, deviations[number]
+        for row in range(len(groups)):
+            left[row] = column[row] - means[np.uint64(groups[row])]
     return deviations
 
 
-def orthonormal(columns: Floats) -> Floats:
+@summing_kernel
+def less_part_means(columns: Columns, starts: Integers) -> Columns:
+    """The same, where each group's rows follow each other."""
+    deviations = np.empty_like(columns)
+    for number in range(len(columns)):
+        for part in range(len(starts) - 1):
+            rows = slice(starts[part], starts[part + 1])
+            values, left, total = columns[number][rows], deviations[number][rows], 0.0
+            for row in range(len(values)):
+                total += values[row]
+            for row in range(len(values)):
+                left[row] = values[row] - total / len(values)
+    return deviations
+
+
+def orthonormal(columns: Columns) -> Columns:
     """A basis for all that the columns can express. Those that repeat others add nothing."""
-    products = columns @ columns.T
+    return _whitening(columns).astype(columns.dtype) @ columns
+
+
+def residual(values: Floats, columns: Reals) -> Floats:
+    """What least squares on the columns leaves of the values."""
+    if not len(columns):
+        return values
+    whitening = _whitening(columns)
+    slopes = whitening.T @ (whitening @ products_of(columns, values[None], False)[:, 0])
+    return _less_sum(values, columns, slopes)
+
+
+@summing_kernel
+def products_of(left: Reals, right: Reals, is_symmetric: bool) -> Floats:
+    """left @ right.T, in double precision. For so few columns it is quicker than BLAS."""
+    products = np.zeros((len(left), len(right)))
+    for start in range(0, left.shape[1], _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        for i, j in np.ndindex(products.shape):
+            if is_symmetric and j < i:
+                products[i, j] = products[j, i]
+                continue
+            a, b, total = left[i][rows], right[j][rows], 0.0
+            for row in range(len(a)):
+                total += np.float64(a[row]) * b[row]
+            products[i, j] += total
+    return products
+
+
+def _whitening(columns: Reals) -> Floats:
+    """The combinations of the columns that are an orthonormal basis."""
+    products = products_of(columns, columns, True)
     lengths = np.sqrt(products.diagonal()) + np.finfo(float).tiny ** 0.25
     variances, axes = np.linalg.eigh(products / np.outer(lengths, lengths))
     kept = variances > _COLLINEAR
-    basis: Floats = (axes[:, kept] / np.sqrt(variances[kept]) / lengths[:, None]).T @ columns
-    return basis
+    # A column of zeros must not bring the rounding errors of its huge factor.
+    factors = (products.diagonal() > 0) / lengths
+    return np.asarray(axes[:, kept].T / np.sqrt(variances[kept])[:, None] * factors)
 
 
-def residual(values: Floats, basis: Floats) -> Floats:
-    """What an orthonormal basis leaves of the values."""
-    return values - (values @ basis.T) @ basis
+@kernel
+def _less_sum(values: Floats, columns: Reals, slopes: Floats) -> Floats:
+    left = values.copy()
+    for start in range(0, len(left), _ROWS_IN_CACHE):
+        part = left[start : start + _ROWS_IN_CACHE]
+        for number, slope in enumerate(slopes):
+            column = columns[number][start:]
+            for row in range(len(part)):
+                part[row] -= slope * column[row]
+    return left
 
 
-def logistic_chances(flags: Floats, basis: Floats) -> Floats:
+def logistic_chances(flags: Singles, basis: Singles) -> Singles:
     """Each row's chance of a 1, from a constant and an orthonormal basis with a mean of 0."""
-    columns = np.concatenate([np.ones((1, len(flags))), basis * np.sqrt(len(flags))])
-    weights, share = np.zeros(len(columns)), flags.mean()
+    ones = np.ones((1, len(flags)), np.float32)
+    columns = np.concatenate([ones, basis * np.float32(np.sqrt(len(flags)))])
+    weights, share = np.zeros(len(columns)), flags.mean(dtype=np.float64)
     weights[0] = np.log(share / (1 - share))
     ridge, best, step = _RIDGE * np.eye(len(columns)), -np.inf, np.zeros(len(columns))
     for _ in range(_MOST_NEWTON_STEPS):
-        logits = (weights + step) @ columns
-        fit = flags @ logits - np.logaddexp(0, logits).sum()
+        logits = (weights + step).astype(np.float32) @ columns
+        guesses = (1 + np.tanh(logits / 2)) / 2
+        of_outcomes = np.maximum(np.abs(1 - flags - guesses), _LEAST_CHANCE)
+        fit = np.log(of_outcomes).sum(dtype=np.float64)
         if fit < best:  # The step went too far.
             step /= 2
             continue
-        weights, best, chances = weights + step, fit, (1 + np.tanh(logits / 2)) / 2
-        slope = columns @ (flags - chances) - _RIDGE * weights
-        step = np.linalg.solve((columns * (chances * (1 - chances))) @ columns.T + ridge, slope)
+        weights, best, chances = weights + step, fit, guesses
+        slope = products_of(columns, (flags - chances)[None], False)[:, 0] - _RIDGE * weights
+        curvature = products_of(columns * (chances * (1 - chances)), columns, True)
+        step[:] = np.linalg.solve(curvature + ridge, slope)
         if slope @ step < 2 * _SETTLED:
             break
     return np.asarray(chances)

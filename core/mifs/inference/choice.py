@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from mifs.base.arrays import Codes
 from mifs.base.runtime import Runtime
 from mifs.fitting.cross_section import standing_by_date
 from mifs.fitting.ranks import ranks_of
@@ -13,6 +14,7 @@ from mifs.fitting.regression import tamed
 from mifs.inference.combined_test import DIRECTION_LINE, PARTS, CombinedTest, Part
 from mifs.inference.flips.contrasts import OrderedTarget
 from mifs.inference.flips.flip_test import FlipTest
+from mifs.inference.flips.order import RowOrder
 from mifs.inference.given_picks import Target
 from mifs.inference.information_test import InformationTest
 from mifs.inference.moves.mover import Mover
@@ -21,8 +23,8 @@ from mifs.inference.moves.scheme_choice import has_time_order
 from mifs.inference.parameters import Aspect, PermutationParameters, Predict, Scheme
 from mifs.inference.rounds import Rounds
 from mifs.inference.significance import SignificanceTest
-from mifs.inference.tested_features import FeaturesAsTested
-from mifs.information.features import GroupedFeatures
+from mifs.inference.tested_features import FeaturesAsTested, Study
+from mifs.information.grouping import Grouping
 from mifs.table.prepare.samples import Samples
 
 _MOST_CLASSES = 10  # Each costs a pass over the table.
@@ -35,6 +37,8 @@ class Testing:
     samples: Samples
     features: FeaturesAsTested
     scheme: Scheme
+    order: RowOrder | None
+    """That of the flips. None for a test that has none."""
     parameters: PermutationParameters
     runtime: Runtime
 
@@ -42,31 +46,28 @@ class Testing:
     def of(
         cls,
         samples: Samples,
-        features: GroupedFeatures,
+        target: Codes,
+        grouping: Grouping,
         scheme: Scheme,
         parameters: PermutationParameters,
         runtime: Runtime,
     ) -> Self:
-        """`scheme` is `parameters.permutation`, as resolved."""
-        tested = FeaturesAsTested.of(
-            features,
-            samples,
-            runtime,
-            mind_trends=has_time_order(samples, scheme),
-            with_scores=parameters.chosen_test == "combined",
-        )
-        return cls(samples, tested, scheme, parameters, runtime)
+        """Group the features. `scheme` is `parameters.permutation`, as resolved."""
+        order = _order(samples, scheme) if parameters.chosen_test == "combined" else None
+        study = Study(samples, has_time_order(samples, scheme), order)
+        tested, samples = study.features(target, grouping, runtime)
+        return cls(samples, tested, scheme, order, parameters, runtime)
 
     def make_test(self, rounds: Rounds, predict: Predict) -> SignificanceTest:
         """With `predict=direction`, only the mean counts, and not the ranks."""
-        if self.features.scores is None:
+        if self.order is None:
             return self._information(rounds)
         outcomes = self._targets(with_standing=predict == "any")
         targets: dict[Aspect, list[OrderedTarget]] = {"direction": outcomes}
         if predict != "direction" and not self.samples.has_classes:
             sizes = outcomes[0]._replace(of_size=True)
             # The few spells of the market's volatility drown what a feature tells of one symbol's.
-            is_pooled = sizes.is_panel and not sizes.is_cross_section
+            is_pooled = self.order.symbol_count > 1 and not sizes.is_cross_section
             targets["size"] = [sizes, *[sizes._replace(is_cross_section=True)] * is_pooled]
         return self._combined(targets, rounds, predict, PARTS)
 
@@ -84,7 +85,7 @@ class Testing:
     ) -> CombinedTest:
         features, seed = self.features, self.parameters.seed
         tests = {aspect: FlipTest(outcomes, features, seed) for aspect, outcomes in targets.items()}
-        target = Target(self.samples, features)
+        target = Target(self.samples, features, targets["direction"][0].order)
         return CombinedTest(target, tests, self._information(rounds), predict, parts)
 
     def _information(self, rounds: Rounds) -> InformationTest:
@@ -94,25 +95,30 @@ class Testing:
         return InformationTest(features, permutations, given.target_grouping == "sign")
 
     def _targets(self, with_standing: bool, as_ranks: bool = False) -> list[OrderedTarget]:
-        samples, given, is_time = self.samples, self.parameters, self.scheme == "segments"
-        values = samples.first_step if is_time else samples.target
+        samples, given, order = self.samples, self.parameters, self.order
+        assert order, "Only the combined test has such targets."
+        values = (samples.first_step if order.is_time else samples.target)[order.rows]
         targets = [tamed(ranks_of(values) if as_ranks else values)]
         if not samples.has_order:
-            classes, sizes = np.unique(samples.target, return_counts=True)
+            classes, sizes = np.unique(values, return_counts=True)
             commonest = classes[np.argsort(-sizes, kind="stable")[:_MOST_CLASSES]]
-            targets = [1.0 * (samples.target == one) for one in commonest]
+            targets = [1.0 * (values == one) for one in commonest]
         is_numeric = not samples.has_classes
-        if not is_time:
-            return [OrderedTarget.independent(one, is_numeric) for one in targets]
+        if not order.is_time:
+            return [OrderedTarget(one, order, 1, is_numeric, False) for one in targets]
         # The sum of feature × return over h rows is that of mean feature × return over one row,
         # in which nothing overlaps.
         span = given.span if samples.roles.target_kind in ("nav", "pnl") else 1
-        timeline, by_date = samples.timeline, given.cross_section
-        outcomes = [
-            OrderedTarget.in_time(one, timeline, span, is_numeric, by_date) for one in targets
-        ]
+        by_date = given.cross_section
+        outcomes = [OrderedTarget(one, order, span, is_numeric, by_date) for one in targets]
         # Ranks show a factor that fat tails hide. But they follow the median, and not the mean.
-        if with_standing and is_numeric and timeline.symbol_count > 1:
-            standing = standing_by_date(samples.first_step, timeline.dates)
-            outcomes.append(OrderedTarget.in_time(standing, timeline, span, False, True))
+        if with_standing and is_numeric and order.symbol_count > 1:
+            standing = standing_by_date(samples.first_step, samples.timeline.date_starts)
+            outcomes.append(OrderedTarget(standing[order.rows], order, span, False, True))
         return outcomes
+
+
+def _order(samples: Samples, scheme: Scheme) -> RowOrder:
+    if scheme == "segments":
+        return RowOrder.in_time(samples.timeline)
+    return RowOrder.independent(len(samples.target))

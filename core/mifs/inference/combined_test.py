@@ -15,8 +15,9 @@ from mifs.inference.given_picks import Target
 from mifs.inference.information_test import InformationTest
 from mifs.inference.p_values import standardise
 from mifs.inference.parameters import USUAL_RUNS, Aspect, Predict
-from mifs.inference.rounds import first_settled
+from mifs.inference.rounds import favourite, first_settled
 from mifs.inference.significance import ASPECT_ALPHA, Aspects, Evidence, Question, SignificanceTest
+from mifs.inference.term_choice import Terms
 
 
 class Part(NamedTuple):
@@ -53,18 +54,31 @@ class CombinedTest(SignificanceTest):
         terms = self.target.terms(question.picks)
         flips = self._flips(question, terms, self.information.permutations.runtime)
         if self.predict == "any":
-            return first_settled(self._with_information(question, terms, flips), question)
-        if self.predict not in flips:
+            by_round = self._with_information(question, terms, flips)
+        elif self.predict in flips:
+            rounds = self.information.permutations.rounds
+            by_round = (self._of_one_aspect(flips, runs) for runs in rounds)
+        else:
             return Evidence(np.ones(len(question.candidates)))
-        rounds = self.information.permutations.rounds
-        return first_settled((self._of_one_aspect(flips, runs) for runs in rounds), question)
+        evidence = first_settled(by_round, question)
+        place = None if question.gains is None else favourite(evidence, question)
+        if place is None:
+            return evidence
+        alone = question._replace(
+            candidates=question.candidates[[place]], alpha=ASPECT_ALPHA, gains=None
+        )
+        its_flips = {aspect: one.of_one(place) for aspect, one in flips.items()}
+        return evidence._replace(aspects={place: self._aspects(alone, its_flips)})
 
     def pair_evidence(self, question: Question) -> Evidence:
         groups = self.target.groups(question.picks, self.target.terms(question.picks))
         return self.information.of_target(groups).pair_evidence(question)
 
     def aspects(self, question: Question) -> Aspects:
-        flips = self._flips(question, self.target.terms(question.picks), Runtime())
+        terms = self.target.terms(question.picks)
+        return self._aspects(question, self._flips(question, terms, Runtime()))
+
+    def _aspects(self, question: Question, flips: Mapping[Aspect, Flips]) -> Aspects:
         direction_p_value, size_p_value = (
             combine([self._families({a: flips[a]}, USUAL_RUNS)]).p_values[0] if a in flips else 1.0
             for a in ("direction", "size")
@@ -83,7 +97,7 @@ class CombinedTest(SignificanceTest):
         shape, sign = flips["size" if is_size_ahead else "direction"].shape(0)
         return found._replace(shape=shape, sign=sign)
 
-    def _flips(self, question: Question, terms: Floats, runtime: Runtime) -> dict[Aspect, Flips]:
+    def _flips(self, question: Question, terms: Terms, runtime: Runtime) -> dict[Aspect, Flips]:
         found = {a: test.flips(question, terms, runtime) for a, test in self.flip_tests.items()}
         return {aspect: flips for aspect, flips in found.items() if flips}
 
@@ -109,7 +123,7 @@ class CombinedTest(SignificanceTest):
         )
 
     def _with_information(
-        self, question: Question, terms: Floats, flips: Mapping[Aspect, Flips]
+        self, question: Question, terms: Terms, flips: Mapping[Aspect, Flips]
     ) -> Iterator[Evidence]:
         test = self.information.of_target(self.target.groups(question.picks, terms))
         is_panel = test.permutations.is_panel
@@ -125,9 +139,29 @@ class CombinedTest(SignificanceTest):
             scores = scores * np.abs(scores) if is_panel else scores
             return Family("information", _INFORMATION_SHARE, scores[0], scores.max(axis=1))
 
-        for runs, counted in zip(test.permutations.rounds, test.count(question), strict=True):
+        rounds = test.permutations.rounds
+        for runs, counted in zip(rounds, test.count(question), strict=True):
             families = self._families(flips, runs)
-            yield counted.beside(combine([[*families, information(g)] for g in counted.by_move]))
+            by_move = [[*families, information(gains)] for gains in counted.by_move]
+            yield (evidence := counted.beside(combine(by_move)))
+            if flips and runs < USUAL_RUNS <= rounds[-1]:
+                yield from self._if_flips_suffice(evidence, flips, question)
+
+    def _if_flips_suffice(
+        self, so_far: Evidence, flips: Mapping[Aspect, Flips], question: Question
+    ) -> Iterator[Evidence]:
+        """A favourite that no flip reaches needs no more moves, which cost far more."""
+        families = self._families(flips, USUAL_RUNS)
+        alone, place = combine([families]), favourite(so_far, question)
+        if place is not None and alone.p_values[place] * USUAL_RUNS < 1:
+            share = sum(family.weight for family in families)
+            p_values = alone.p_values * (share + _INFORMATION_SHARE) / share
+            parts = np.array([so_far.strongest_parts, alone.strongest_parts])
+            yield so_far._replace(
+                p_values=np.minimum(p_values, so_far.p_values),
+                runs=USUAL_RUNS,
+                strongest_parts=np.where(p_values < so_far.p_values, parts[1], parts[0]),
+            )
 
 
 def _is_stronger(flips: Mapping[Aspect, Flips], first: Aspect, second: Aspect) -> Flags:

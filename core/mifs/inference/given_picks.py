@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mifs.base.arrays import Codes, Floats
-from mifs.fitting.regression import less_group_means, orthonormal, tamed
-from mifs.inference.pick_terms import pick_terms
+from mifs.base.arrays import Codes, Flags, Floats
+from mifs.fitting.regression import orthonormal, tamed
+from mifs.inference.flips.order import RowOrder
+from mifs.inference.pick_terms import candidate_terms
 from mifs.inference.regrouping import regrouped
+from mifs.inference.term_choice import Terms, chosen_terms
 from mifs.inference.tested_features import FeaturesAsTested
 from mifs.table.prepare.samples import Samples
 
@@ -21,26 +23,30 @@ class Target:
 
     samples: Samples
     features: FeaturesAsTested
+    order: RowOrder
 
-    def terms(self, picks: list[int]) -> Floats:
-        """By term and row: what these picks say of it."""
+    def terms(self, picks: list[int]) -> Terms:
+        """What these picks say of it, with the rows in `order`."""
         if not picks:
-            return np.empty((0, len(self.samples.target)))
-        return pick_terms(picks, self.features, self.samples, self._forms)
+            return Terms(*np.empty((2, 0, len(self.samples.target)), np.float32))
+        candidates = candidate_terms(picks, self.features, self.samples, self.order)
+        return chosen_terms(candidates, self._cuts, self._numbers, self.order)
 
-    def groups(self, picks: list[int], terms: Floats) -> Codes:
+    def groups(self, picks: list[int], terms: Terms) -> Codes:
         """Its groups, of which the picks' values tell no more than their joint groups do."""
         # Within symbols, since no move credits what sets symbols apart.
-        basis = orthonormal(less_group_means(terms, self.samples.timeline.symbols))
-        groups = self.features.scored.target
-        return regrouped(groups, basis, self.features.joint(picks)) if len(basis) else groups
+        basis = orthonormal(self.order.less_symbol_means(terms.of_groups))
+        groups, rows = self.features.scored.target.copy(), self.order.rows
+        if len(basis):
+            groups[rows] = regrouped(groups[rows], basis, self.features.joint(picks)[rows])
+        return groups
 
     @cached_property
-    def _forms(self) -> Floats:
-        """By form and row: all that a term may explain."""
-        groups = self.features.scored.target
-        cuts = np.arange(groups.max())[:: int(groups.max()) // _MOST_CUTS + 1]
-        flags = 1.0 * (groups <= cuts[:, None])
-        if self.samples.has_classes:
-            return np.asarray(flags)
-        return np.vstack([tamed(self.samples.target), flags])
+    def _cuts(self) -> list[Flags]:
+        groups = self.features.scored.target[self.order.rows]
+        highest = int(groups.max())
+        return [groups <= cut for cut in range(0, highest, highest // _MOST_CUTS + 1)]
+
+    @cached_property
+    def _numbers(self) -> Floats | None:
+        return None if self.samples.has_classes else tamed(self.samples.target[self.order.rows])

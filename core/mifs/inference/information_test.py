@@ -110,4 +110,4 @@ class InformationTest(SignificanceTest):
 
     @cached_property
     def _halves(self) -> tuple[Codes, Codes]:
-        return up_and_large(self.permutations.mover.values, self.centre_is_zero)
+        return up_and_large(self.permutations.mover.values.numbers, self.centre_is_zero)

@@ -3,7 +3,7 @@
 They keep nearly all of a linear effect, give no outlier more than its share, and fit in a byte.
 """
 
-from collections.abc import Sequence
+from collections import deque
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Self
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from mifs.base.arrays import Floats, Integers
 from mifs.base.compiling import kernel
+from mifs.base.vectors import STRIP
 
 Scores = NDArray[np.int8]
 
@@ -30,16 +31,29 @@ _AS_BYTES = (STEPS_PER_DEVIATION * _QUANTILES.clip(-_FARTHEST, _FARTHEST)).round
 class NormalScores:
     """A feature has one series of scores. Text with over two categories has one for each."""
 
-    values: Scores
-    """By row and series. A gap is 0."""
+    strips: list[Scores]
+    """Each by row and series. A gap is 0, and so is all that fills the last strip."""
     starts: Integers
     """Feature j has the series from starts[j] up to starts[j + 1]."""
 
     @classmethod
-    def of(cls, by_feature: Sequence[Scores]) -> Self:
-        """From each feature's scores, by series and row."""
+    def of(cls, by_feature: list[Scores], rows: Integers) -> Self:
+        """From each feature's scores, by series and row, in the order of `rows`.
+
+        The list is emptied on the way, so that the scores are never held twice.
+        """
         starts = np.cumsum([0, *map(len, by_feature)])
-        return cls(_transposed(np.concatenate(by_feature)), starts)
+        waiting, strips = deque(series for scores in by_feature for series in scores), []
+        by_feature.clear()
+        waiting += [np.zeros(len(rows), np.int8)] * (-len(waiting) % STRIP)
+        while waiting:
+            by_series = np.array([waiting.popleft() for _ in range(STRIP)])
+            strips.append(_transposed(by_series).take(rows, axis=0))
+        return cls(strips, starts)
+
+    def series(self, number: int) -> Scores:
+        """By row."""
+        return self.strips[number // STRIP][:, number % STRIP]
 
     def series_of(self, features: Integers) -> tuple[Integers, Integers]:
         """The series of these features, and the place among them at which each feature starts."""
@@ -89,11 +103,9 @@ def _look_up(values: Floats, lowest: float, span: int, table: Scores) -> Scores:
 
 @kernel
 def _transposed(scores: Scores) -> Scores:
-    """In strips that fit the cache, which numpy does not do."""
-    series, rows = scores.shape
-    turned = np.empty((rows, series), np.int8)
-    for start in range(0, rows, 64):
-        for one in range(series):
-            for row in range(start, min(start + 64, rows)):
-                turned[np.uint64(row), one] = scores[one, np.uint64(row)]
-    return turned
+    """With a fixed width this is a vector loop, which numpy's is not."""
+    turned = np.empty(scores.size, np.int8)
+    for row in range(scores.shape[1]):
+        for series in range(STRIP):
+            turned[row * STRIP + series] = scores[series, row]
+    return turned.reshape(-1, STRIP)

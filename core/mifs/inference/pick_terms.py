@@ -4,14 +4,16 @@ Two bins leave much of a continuous pick unexplained, and any noisy copy of it w
 that. So later steps are given the picks' full values.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mifs.base.arrays import Floats
-from mifs.fitting.regression import less_group_means, orthonormal, residual
-from mifs.inference.flips.sizes import sizes_of
+from mifs.base.arrays import Floats, Singles
+from mifs.inference.flips.order import RowOrder
 from mifs.inference.normal_scores import STEPS_PER_DEVIATION, TAIL
 from mifs.inference.tested_features import FeaturesAsTested
 from mifs.table.prepare.samples import Samples
@@ -21,56 +23,71 @@ _ROWS_THAT_SHOW_THE_KNOTS = 2000
 _MOST_SPANS = 1000  # How far a value may lie out, in spans between the outer knots.
 _MOST_PAIRED_PICKS = 6
 _MOST_JOINT_GROUPS = 32
-_LEAST_T = 2.5
-_ROWS_PER_TERM = 10
-_LEAST_SHARE_LEFT = 1e-6
 
 
-def pick_terms(
-    picks: list[int], features: FeaturesAsTested, samples: Samples, targets: Floats
-) -> Floats:
-    """By term and row: each pick's scores, and those curves that explain more of any target.
+class Term:
+    """A function of a few columns. It is worked out when needed, since most are not kept."""
 
-    A curve that explains nothing is left out, since each term takes some power from slow features.
-    """
+    def __init__(self, form: Callable[..., NDArray[Any]], *sources: NDArray[Any]) -> None:
+        self._form, self._sources = form, sources
+
+    def on(self, rows: slice) -> NDArray[Any]:
+        """Its values in these rows."""
+        return self._form(*(source[rows] for source in self._sources))
+
+
+class CandidateTerms(NamedTuple):
+    """Their rows are in the order of the flips."""
+
+    lines: list[Term]
+    """The picks' scores, which are always kept."""
+    curves: list[Term]
+
+
+def candidate_terms(
+    picks: list[int], features: FeaturesAsTested, samples: Samples, order: RowOrder
+) -> CandidateTerms:
+    """Each pick's scores, and the curves that may explain more."""
     scores = features.scores
     assert scores, "Only the combined test takes terms, and it has scores."
     series, firsts = scores.series_of(np.array(picks, np.int64))
-    lines = scores.values[:, series].T / STEPS_PER_DEVIATION
+    lines = [Term(_in_deviations, scores.series(one).copy()) for one in series]
     has_one = np.diff(firsts, append=len(series)) == 1  # Flags of categories have no curves.
-    terms = np.array(
-        [*lines, *_curves(picks, lines[firsts[has_one]], features, samples)], np.float64
-    )
-    deviations = less_group_means(np.concatenate([terms, targets]), samples.timeline.symbols)
-    products, shape = deviations @ deviations.T, (len(lines), *terms.shape)
-    chosen = _choose(products, *shape)
-    if not samples.has_classes:  # The size is that of what the terms leave of the first target.
-        sizes = sizes_of(residual(deviations[len(terms)], orthonormal(deviations[chosen])))
-        (sizes,) = less_group_means(sizes[None], samples.timeline.symbols)
-        border = (deviations @ sizes)[:, None]
-        chosen = _choose(np.block([[products, border], [border.T, sizes @ sizes]]), *shape)
-    return terms[chosen]
+    numeric = [lines[place].on(slice(None)) for place in firsts[has_one]]
+    return CandidateTerms(lines, list(_curves(picks, numeric, features, samples, order)))
+
+
+def _in_deviations(scores: NDArray[np.int8]) -> Singles:
+    return scores * np.float32(1 / STEPS_PER_DEVIATION)
 
 
 def _curves(
-    picks: list[int], lines: Floats, features: FeaturesAsTested, samples: Samples
-) -> Iterator[Floats]:
-    for curves in (lines**2, lines > TAIL, lines < -TAIL):
-        yield from curves
+    picks: list[int],
+    lines: list[Singles],
+    features: FeaturesAsTested,
+    samples: Samples,
+    order: RowOrder,
+) -> Iterator[Term]:
+    for form in (np.square, partial(np.less, TAIL), partial(np.greater, -TAIL)):
+        yield from (Term(form, line) for line in lines)
     for pick in picks:
-        name, codes = features.scored.names[pick], features.scored.codes[pick]
+        name, codes = features.scored.names[pick], features.scored.codes[pick][order.rows]
         if name not in samples.categories:
-            yield from _ramps(samples.feature(name))
-            yield from codes == np.arange(1, min(int(codes.max()), _MOST_JOINT_GROUPS) + 1)[:, None]
+            yield from _ramps(samples.feature(name), order)
+            yield from _flags(codes, range(1, min(int(codes.max()), _MOST_JOINT_GROUPS) + 1))
     for first, second in combinations(lines[:_MOST_PAIRED_PICKS], 2):
-        yield first * second
+        yield Term(np.multiply, first, second)
     joint = features.scored.joint(picks)
     if len(picks) > 1 and joint.max() < _MOST_JOINT_GROUPS:
-        yield from joint == np.arange(joint.max() + 1)[:, None]
+        yield from _flags(joint.astype(np.uint8)[order.rows], range(joint.max() + 1))
 
 
-def _ramps(values: Floats) -> Iterator[Floats]:
-    """The values, and their excess over each knot. Together they can follow any smooth curve."""
+def _flags(codes: NDArray[np.uint8], groups: range) -> Iterator[Term]:
+    return (Term(partial(np.equal, group), codes) for group in groups)
+
+
+def _ramps(values: Floats, order: RowOrder) -> Iterator[Term]:
+    """The values, and each held above a knot. Together they can follow any smooth curve."""
     finite = values[np.isfinite(values)]
     sample = np.sort(finite[:: len(finite) // _ROWS_THAT_SHOW_THE_KNOTS + 1]) / 2
     if not len(sample) or sample[0] == sample[-1]:
@@ -78,27 +95,8 @@ def _ramps(values: Floats) -> Iterator[Floats]:
     knots = sample[(np.array(_KNOTS) * len(sample)).astype(np.int64)]
     centre, span = knots[len(knots) // 2], (knots[-1] - knots[0]) or (sample[-1] - sample[0])
     with np.errstate(over="ignore"):
-        scaled = np.nan_to_num((values / 2 - centre) / span).clip(-_MOST_SPANS, _MOST_SPANS)
-    yield scaled
-    yield from np.maximum(scaled - (knots[:, None] - centre) / span, 0)
-
-
-def _choose(products: Floats, required: int, terms: int, rows: int) -> list[int]:
-    """A forward regression on the sums of products, in which the targets follow the terms."""
-    chosen, at_first, products = list(range(required)), products.diagonal(), products.copy()
-
-    def take_out(term: int) -> None:
-        if products[term, term] > _LEAST_SHARE_LEFT * at_first[term]:
-            products[:] -= np.outer(products[term], products[term]) / products[term, term]
-
-    for term in chosen:
-        take_out(term)
-    while len(chosen) < rows / _ROWS_PER_TERM:
-        left = products.diagonal().copy()
-        left[left <= _LEAST_SHARE_LEFT * at_first] = np.inf
-        shares = (products[:terms, terms:] ** 2 / left[terms:]).max(axis=1) / left[:terms]
-        if rows * shares.max() < _LEAST_T**2:
-            break
-        chosen.append(int(shares.argmax()))
-        take_out(chosen[-1])
-    return chosen
+        scaled = ((values / 2 - centre) / span).clip(-_MOST_SPANS, _MOST_SPANS).astype(np.float32)
+    scaled[np.isnan(scaled)] = 0
+    scaled = scaled[order.rows]
+    for knot in (-np.inf, *((knots - centre) / span).tolist()):
+        yield Term(partial(np.maximum, knot), scaled)

@@ -5,6 +5,7 @@ from math import sqrt
 
 import numpy as np
 
+from mifs.base.arrays import Floats
 from mifs.base.limits import limits
 from mifs.inference.parameters import MOST_RUNS, USUAL_RUNS
 from mifs.inference.significance import Evidence, Question
@@ -37,14 +38,23 @@ def first_settled(by_round: Iterable[Evidence], question: Question) -> Evidence:
     return evidence
 
 
-def _is_settled(evidence: Evidence, question: Question) -> bool:
-    # On the scale of square roots, a count has a standard error of one half.
-    runs, alpha = evidence.runs, question.alpha
-    counts = np.maximum(evidence.p_values * (runs + 1) - 1, 0)
-    past_alpha = 2 * (np.sqrt(counts + 0.5) - sqrt(alpha * runs + 0.5))
-    may_pass = (past_alpha < _PLAINLY_ABOVE) | (evidence.may_fall & (runs < _GROWTH * USUAL_RUNS))
+def favourite(evidence: Evidence, question: Question) -> int | None:
+    """The place of the candidate that would be taken, of those that do not plainly fail."""
+    may_fall = evidence.may_fall & (evidence.runs < _GROWTH * USUAL_RUNS)
+    may_pass = (_past_alpha(evidence, question.alpha) < _PLAINLY_ABOVE) | may_fall
     if not may_pass.any():
+        return None
+    return int(np.flatnonzero(may_pass)[evidence.merits(question.gains)[may_pass].argmax()])
+
+
+def _is_settled(evidence: Evidence, question: Question) -> bool:
+    if (place := favourite(evidence, question)) is None:
         return True
-    merits = evidence.merits(question.gains)
-    favourite = np.flatnonzero(may_pass)[merits[may_pass].argmax()]
-    return bool(past_alpha[favourite] < -_PLAINLY_BELOW and runs >= USUAL_RUNS)
+    plainly_passes = _past_alpha(evidence, question.alpha)[place] < -_PLAINLY_BELOW
+    return bool(plainly_passes and evidence.runs >= USUAL_RUNS)
+
+
+def _past_alpha(evidence: Evidence, alpha: float) -> Floats:
+    """In standard errors. On the scale of square roots, that of a count is one half."""
+    counts = np.maximum(evidence.p_values * (evidence.runs + 1) - 1, 0)
+    return np.asarray(2 * (np.sqrt(counts + 0.5) - sqrt(alpha * evidence.runs + 0.5)))

@@ -32,6 +32,19 @@ class Question(NamedTuple):
     """Of those that pass, the one with the highest will be taken. So it need be sure of no more."""
 
 
+class Aspects(NamedTuple):
+    """What one feature tells of the target's direction, and of its size."""
+
+    direction_gain: float
+    size_gain: float
+    direction_p_value: float
+    size_p_value: float
+    """NaN where it would decide nothing."""
+    is_size_ahead: bool
+    shape: Shape | None = None
+    sign: int | None = None
+
+
 class Finding(NamedTuple):
     """The evidence on one candidate. NaN where there is none."""
 
@@ -41,6 +54,7 @@ class Finding(NamedTuple):
     run_gains: tuple[float, ...] = ()
     strengths: Mapping[Aspect, float] = MappingProxyType({})
     found_by: Aspect | None = None
+    aspects: Aspects | None = None
 
     def holds_in(self, later: "Finding") -> bool:
         """Whether it has kept half of its strength, in the part of the test that found it."""
@@ -65,6 +79,8 @@ class Evidence(NamedTuple):
     """What decides among those that pass, in place of their gains."""
     may_fall: Flags | bool = False
     """Whether more runs may lower the p-value by more than its own error."""
+    aspects: Mapping[int, Aspects] = MappingProxyType({})
+    """By place, for a candidate that is about to be taken. It saves a call of `aspects`."""
 
     def merits(self, gains: Floats | None = None) -> Floats:
         """Of the candidates that pass, the one with the highest is taken."""
@@ -86,20 +102,8 @@ class Evidence(NamedTuple):
             () if self.run_gains is None else tuple(self.run_gains[:, place].tolist()),
             strengths,
             list(strengths)[part] if strengths else None,
+            self.aspects.get(place),
         )
-
-
-class Aspects(NamedTuple):
-    """What one feature tells of the target's direction, and of its size."""
-
-    direction_gain: float
-    size_gain: float
-    direction_p_value: float
-    size_p_value: float
-    """NaN where it would decide nothing."""
-    is_size_ahead: bool
-    shape: Shape | None = None
-    sign: int | None = None
 
 
 class SignificanceTest(ABC):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import nan
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from mifs.base.arrays import Codes, Flags, Floats, Integers
 from mifs.base.indexing import join_all
 from mifs.base.runtime import Runtime
 from mifs.fitting.ranks import RankedTarget, ranks_of
+from mifs.inference.flips.order import RowOrder
 from mifs.inference.normal_scores import (
     NormalScores,
     Scores,
@@ -18,7 +19,8 @@ from mifs.inference.normal_scores import (
     scores_of_shares,
 )
 from mifs.inference.trending import recent_groups, standing_if_trending
-from mifs.information.features import GroupedFeatures
+from mifs.information.features import GroupedFeatures, group_features
+from mifs.information.grouping import Grouping
 from mifs.information.packing import PackedFeatures, pack_features
 from mifs.table.prepare.samples import Samples
 
@@ -44,53 +46,6 @@ class FeaturesAsTested:
     rank_correlations: Floats
     """Spearman's with the target. NaN without scores, and where either has no order."""
 
-    @classmethod
-    def of(
-        cls,
-        scored: GroupedFeatures,
-        samples: Samples,
-        runtime: Runtime,
-        *,
-        mind_trends: bool,
-        with_scores: bool,
-    ) -> Self:
-        """Without `mind_trends` no feature counts as trending. Scores cost a sort of each."""
-        target = RankedTarget(samples.target) if with_scores and samples.has_order else None
-
-        def study(feature: int) -> _Feature:
-            name, groups = scored.names[feature], len(scored.edges[feature]) + 1
-            values, is_text = samples.feature(name), name in samples.categories
-            if is_text and groups > 2:
-                return _Feature(None, scores_of_categories(values) if with_scores else None)
-            ranks, standing, codes = ranks_of(values) if with_scores else None, None, None
-            if mind_trends:
-                standing = standing_if_trending(values, samples.timeline, groups, ranks)
-            if standing is not None:
-                codes = recent_groups(standing, scored.codes[feature])
-            if ranks is None:
-                return _Feature(codes)
-            whole, correlation = (
-                scores_of_ranks(ranks)[None],
-                target.correlation(ranks) if target else nan,
-            )
-            if standing is None:
-                return _Feature(None, whole, correlation)
-            level = whole if samples.timeline.symbol_count == 1 else None
-            return _Feature(codes, scores_of_shares(standing)[None], correlation, level)
-
-        stage = "Ranking" if with_scores else "Looking for trends"
-        features = runtime.map_columns(stage, study, *scored.codes.shape)
-        trending = np.array([one.recent_codes is not None for one in features])
-        codes, packed = scored.codes, scored.packed
-        if trending.any():
-            codes = codes.copy()
-            codes[trending] = [one.recent_codes for one in features if one.recent_codes is not None]
-            packed = pack_features(codes, runtime)
-        scores = _gathered([one.scores for one in features])
-        levels = _gathered([one.level for one in features])
-        correlations = np.array([one.rank_correlation for one in features])
-        return cls(scored, trending, codes, packed, scores, levels, correlations)
-
     def joint(self, picks: list[int]) -> Integers:
         """With both groupings of a trending pick, so that its copy adds nothing in either."""
         recent = [self.codes[pick] for pick in picks if self.trending[pick]]
@@ -104,6 +59,55 @@ class FeaturesAsTested:
         return self.packed, candidates
 
 
-def _gathered(by_feature: list[Scores | None]) -> NormalScores | None:
-    present = [scores for scores in by_feature if scores is not None]
-    return NormalScores.of(present) if present else None
+class Study:
+    """Looks at each feature of some samples once."""
+
+    def __init__(self, samples: Samples, minds_trends: bool, order: RowOrder | None) -> None:
+        """Only with an order are there scores, which cost a sort of each feature."""
+        self._samples, self._minds_trends, self._order = samples, minds_trends, order
+        self._target = RankedTarget(samples.target) if order and samples.has_order else None
+
+    def features(
+        self, target: Codes, grouping: Grouping, runtime: Runtime
+    ) -> tuple[FeaturesAsTested, Samples]:
+        """Those that can be counted, and the samples without the others."""
+        studied: dict[str, _Feature] = {}
+
+        def visit(name: str, values: Floats, codes: Codes, groups: int) -> None:
+            studied[name] = self._of_one(values, codes, groups, name in self._samples.categories)
+
+        scored, samples = group_features(self._samples, target, grouping, runtime, visit)
+        recent, scores, correlations, levels = map(
+            list, zip(*map(studied.pop, scored.names), strict=True)
+        )
+        trending = np.array([one is not None for one in recent])
+        codes, packed = scored.codes, scored.packed
+        if trending.any():
+            codes = codes.copy()
+            codes[trending] = [one for one in recent if one is not None]
+            packed = pack_features(codes, runtime)
+        in_strips = self._in_strips(scores), self._in_strips(levels)
+        tested = FeaturesAsTested(
+            scored, trending, codes, packed, *in_strips, np.array(correlations)
+        )
+        return tested, samples
+
+    def _of_one(self, values: Floats, codes: Codes, groups: int, is_text: bool) -> _Feature:
+        if is_text and groups > 2:
+            return _Feature(None, scores_of_categories(values) if self._order else None)
+        timeline, standing = self._samples.timeline, None
+        ranks = ranks_of(values) if self._order else None
+        if self._minds_trends:
+            standing = standing_if_trending(values, timeline, groups, ranks)
+        recent = None if standing is None else recent_groups(standing, codes, groups)
+        if ranks is None:
+            return _Feature(recent)
+        correlation = self._target.correlation(ranks) if self._target else nan
+        if standing is None:
+            return _Feature(None, scores_of_ranks(ranks)[None], correlation)
+        level = scores_of_ranks(ranks)[None] if timeline.symbol_count == 1 else None
+        return _Feature(recent, scores_of_shares(standing)[None], correlation, level)
+
+    def _in_strips(self, by_feature: list[Any]) -> NormalScores | None:
+        by_feature[:] = (scores for scores in by_feature if scores is not None)
+        return NormalScores.of(by_feature, self._order.rows) if self._order and by_feature else None

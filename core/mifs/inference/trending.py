@@ -6,9 +6,11 @@ permutation undoes either.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mifs.base.arrays import Codes, Floats, Integers
-from mifs.base.compiling import kernel, summing_kernel
+from mifs.base.arrays import Codes, Floats, Integers, Singles
+from mifs.base.compiling import inner_kernel, kernel, summing_kernel
+from mifs.base.vectors import STRIP, add_to, load
 from mifs.fitting.ranks import ranks_of
 from mifs.information.grouping import assign_groups
 from mifs.table.prepare.timeline import Timeline
@@ -17,6 +19,9 @@ _PERIODS = 5
 _FEWEST_SWINGS = 30
 _LEAST_SHIFT = 0.1
 _SHIFT_OVER_CHANCE = 4
+_BASE = np.uint64(STRIP)
+_STEPS = np.triu(np.ones((STRIP, STRIP), np.float32), 1)
+_STEPS_OF_LEAVES = (_STEPS + np.eye(STRIP) / 2).astype(np.float32)
 
 
 def standing_if_trending(
@@ -29,11 +34,10 @@ def standing_if_trending(
     """
     if not is_trending(values, timeline):
         return None
-    places = np.fmax(ranks_of(values) if ranks is None else ranks, 0).astype(np.int64)
-    if np.count_nonzero(np.bincount(places)[1:]) <= groups:
+    ranks = ranks_of(values) if ranks is None else ranks
+    if not _has_more_values(ranks, groups):
         return None
-    window = max(timeline.date_count // _PERIODS, 2)
-    return _recent_standing(places - 1, timeline.date_starts, window)
+    return _recent_standing(ranks, timeline.date_starts, max(timeline.date_count // _PERIODS, 2))
 
 
 def is_trending(values: Floats, timeline: Timeline) -> bool:
@@ -42,9 +46,9 @@ def is_trending(values: Floats, timeline: Timeline) -> bool:
     return _share_trending(by_symbol, timeline.symbol_starts) >= 0.5
 
 
-def recent_groups(standing: Floats, codes: Codes) -> Codes:
+def recent_groups(standing: Floats, codes: Codes, groups: int) -> Codes:
     """Groups of the sizes that `codes` has, by recent standing."""
-    sizes = np.bincount(codes[~np.isnan(standing)])
+    sizes = np.array([np.count_nonzero(codes == group) for group in range(groups)])
     return assign_groups(standing, np.cumsum(sizes[:-1]) / sizes.sum())
 
 
@@ -102,31 +106,57 @@ def _trends(values: Floats, mean: float) -> bool:
 
 
 @kernel
-def _recent_standing(ranks: Integers, date_starts: Integers, window: int) -> Floats:
+def _has_more_values(ranks: Floats, count: int) -> bool:
+    is_seen = np.zeros(len(ranks) + 1, np.bool_)
+    for rank in ranks:
+        if not np.isnan(rank) and not is_seen[int(rank)]:
+            is_seen[int(rank)], count = True, count - 1
+            if count < 0:
+                return True
+    return False
+
+
+@kernel
+def _recent_standing(ranks: Floats, date_starts: Integers, window: int) -> Floats:
     """The share of lower rows, with ties as half, in the `window` dates up to a row's own.
 
-    A rank of -1 is a gap.
+    The window's ranks are counted in a tree with a level for each hexadecimal digit. A node holds,
+    for each next digit, how many of its ranks have a lower one.
     """
-    standing = np.full(len(ranks), np.nan)
-    equal = np.zeros(ranks.max() + 1, np.int32)
-    fenwick_tree = np.zeros(len(equal) + 1, np.int32)
-    present = 0
+    levels = [0, len(ranks) // STRIP + 1]  # Where each starts, from the leaves on.
+    while levels[-1] - levels[-2] > 1:
+        levels.append(levels[-1] + (levels[-1] - levels[-2] - 1) // STRIP + 1)
+    tree, starts = np.zeros((levels[-1], STRIP), np.float32), np.array(levels[:-1], np.uint64)
+    standing, present = np.empty(len(ranks)), 0
     for date in range(len(date_starts) - 1):
-        for changed_date, change in ((date - window, -1), (date, 1)):
-            if changed_date >= 0:
-                for rank in ranks[date_starts[changed_date] : date_starts[changed_date + 1]]:
-                    if rank >= 0:
-                        present += change
-                        equal[rank] += change
-                        node = rank + 1
-                        while node < len(fenwick_tree):
-                            fenwick_tree[node] += change
-                            node += node & -node
+        if date >= window:
+            for row in range(date_starts[date - window], date_starts[date - window + 1]):
+                present += _count(tree, starts, ranks[np.uint64(row)], -1)
         for row in range(date_starts[date], date_starts[date + 1]):
-            if ranks[row] >= 0:
-                lower, node = 0, ranks[row]
-                while node:
-                    lower += fenwick_tree[node]
-                    node &= node - 1
-                standing[row] = (lower + equal[ranks[row]] / 2) / present
+            present += _count(tree, starts, ranks[np.uint64(row)], 1)
+        for row in range(date_starts[date], date_starts[date + 1]):
+            standing[np.uint64(row)] = _lower(tree, starts, ranks[np.uint64(row)]) / present
     return standing
+
+
+@inner_kernel
+def _count(tree: Singles, starts: NDArray[np.uint64], rank: float, change: int) -> int:
+    if np.isnan(rank):
+        return 0
+    node, steps = np.uint64(rank), _STEPS_OF_LEAVES
+    for start in starts:
+        node, digit = node // _BASE, node % _BASE
+        add_to(tree, start + node, load(steps, digit) * change)
+        steps = _STEPS
+    return change
+
+
+@inner_kernel
+def _lower(tree: Singles, starts: NDArray[np.uint64], rank: float) -> float:
+    if np.isnan(rank):
+        return np.nan
+    node, lower = np.uint64(rank), 0.0
+    for start in starts:
+        node, digit = node // _BASE, node % _BASE
+        lower += tree[start + node, digit]
+    return lower

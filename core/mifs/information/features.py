@@ -1,6 +1,6 @@
 """The features of some samples in groups, and what each tells of the target."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,10 +43,21 @@ class GroupedFeatures:
         return percentages
 
 
+Visit = Callable[[str, Floats, Codes, int], None]
+"""Takes a feature's name, values and groups, and how many groups it has beside the gaps."""
+
+
 def group_features(
-    samples: Samples, target: Codes, grouping: Grouping, runtime: Runtime
+    samples: Samples,
+    target: Codes,
+    grouping: Grouping,
+    runtime: Runtime,
+    visit: Visit | None = None,
 ) -> tuple[GroupedFeatures, Samples]:
-    """The features that can be counted, and the samples without those that cannot."""
+    """The features that can be counted, and the samples without those that cannot.
+
+    `visit` is shown each of them, which spares it a second fetch.
+    """
     names = list(samples.columns)
     codes = np.empty((len(names), len(target)), np.uint8)
 
@@ -56,6 +67,8 @@ def group_features(
         if reason := _why_uncountable(samples, values, edges, is_text):
             return reason
         codes[number] = assign_groups(values, edges)
+        if visit:
+            visit(names[number], values, codes[number], len(edges) + 1)
         return edges
 
     outcomes = runtime.map_columns("Grouping", group, *codes.shape)

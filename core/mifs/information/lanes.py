@@ -5,17 +5,15 @@ whatever vector registers the processor has. In a row of B bytes, bit b of byte 
 one shift and one mask then turn B neighbouring lanes into B bytes.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-WORDS_PER_ROW = 8
+from mifs.base.vectors import Intrinsic, data_as
 
-Intrinsic = tuple[Any, Callable[..., Any]]
-"""A signature, and a function that emits the instructions."""
+WORDS_PER_ROW = 8
 
 
 class Lanes(types.Type):  # type: ignore[misc]
@@ -46,7 +44,7 @@ def load_lanes(typing: Any, bits: Any, row: Any) -> Intrinsic:
     lanes = Lanes(bits.dtype.bitwidth)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = _data_as(lanes.vector, context, builder, bits, values[0])
+        rows = data_as(lanes.vector, context, builder, bits, values[0])
         index = context.cast(builder, values[1], row, types.intp)
         return builder.load(builder.gep(rows, [index]), align=1)
 
@@ -87,13 +85,8 @@ def add_digits(typing: Any, counts: Any, digits: Any, bit: Any) -> Intrinsic:
             digit = builder.lshr(builder.extract_value(values[1], place), shifts)
             numbers = builder.or_(numbers, builder.shl(builder.and_(digit, low_bits), words(place)))
         widened = builder.zext(builder.bitcast(numbers, as_bytes), as_counts)
-        target = builder.gep(_data_as(as_counts, context, builder, counts, values[0]), [shift])
+        target = builder.gep(data_as(as_counts, context, builder, counts, values[0]), [shift])
         builder.store(builder.add(builder.load(target, align=4), widened), target, align=4)
         return context.get_dummy_value()
 
     return types.none(counts, digits, bit), emit
-
-
-def _data_as(vector: Any, context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(data, vector.as_pointer())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mifs.base.arrays import Codes, Floats, Integers, Rows
+from mifs.base.arrays import Codes, Floats, Integers, Rows, aligned_zeros
 from mifs.base.compiling import kernel
 from mifs.base.runtime import Runtime
 from mifs.information.counting import MOST_LANES, Bits, Cells, tile_counts, tile_gains
@@ -90,20 +90,12 @@ def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeature
     def pack_tile(features: Integers) -> _Tile:
         widths = (lanes[features] > np.arange(lanes[features[0]])[:, None]).sum(axis=1)
         word = np.uint16 if widths.sum() <= _LANES_OF_A_NARROW_TILE else np.uint64
-        bits = _aligned_rows(codes.shape[1], np.dtype(word))
+        bits = aligned_zeros((codes.shape[1], WORDS_PER_ROW), word)
         _pack(codes, features, widths, bits.view(np.uint8))
         return _Tile(bits, widths, features)
 
     tiles = (runtime or Runtime()).map("Packing", pack_tile, features_by_tile)
     return PackedFeatures(tiles, np.argsort(order), lanes + 1)
-
-
-def _aligned_rows(rows: int, word: np.dtype[np.unsignedinteger]) -> Bits:
-    """Room for rows of lanes, none of which lies in two cache lines."""
-    size = WORDS_PER_ROW * word.itemsize
-    space = np.empty((rows + 1) * size, np.uint8)
-    start = -space.ctypes.data % size
-    return space[start : start + rows * size].view(word).reshape(rows, WORDS_PER_ROW)
 
 
 @kernel

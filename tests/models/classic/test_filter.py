@@ -93,7 +93,8 @@ def test_the_neighbours_of_classes_agree_with_scikit_learn():
     ],
 )
 def test_mutual_information_has_the_p_values_of_the_first_step_of_mifs(table, parameters):
-    expected = {c.feature: c.p_value for c in mifs.select(table, **parameters).candidates}
+    candidates = mifs.select(table, permutations=200, **parameters).candidates
+    expected = {c.feature: c.p_value for c in candidates}
 
     assert by_name(mifs.run("filter", table, **parameters), "p_value") == expected
 

@@ -78,7 +78,7 @@ def test_knowing_the_flat_days_is_no_direction(random):
     is_invested = random.random(3000) < 0.4
     table = series(is_invested * random.standard_normal(3000), is_invested=is_invested)
 
-    assert mifs.select(table).features[0].predicts == "size"
+    assert mifs.select(table, idle_rows="keep").features[0].predicts == "size"
 
 
 @pytest.mark.parametrize("parameters", [{}, {"permutations": 0, "max_features": 2}])

@@ -274,8 +274,8 @@ def test_the_progress_callback_sees_each_stage_and_can_stop_the_run():
         ({"spread": 1}, {"include": "spread"}, "skipped as constant"),
         ({"spread": 1}, {"features": "spread"}, "No column can be a feature"),
         (
-            {"DateTime": "2024-01-02", "Symbol": np.arange(1000)},
-            {"target": "spread", "target_kind": "value"},
+            {"DateTime": np.arange(1000) % 4, "Symbol": np.arange(1000) // 4},
+            {"target": "spread", "target_kind": "value", "holdout": 0.5, "horizon": 1},
             'set permutation="within"',
         ),
     ],

@@ -8,22 +8,20 @@ has none: it sets each feature against its own past, and each target against its
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers, Singles
-from mifs.base.indexing import starts_of
-from mifs.fitting.regression import less_group_means, orthonormal, residual
+from mifs.base.arrays import Codes, Floats, Singles
+from mifs.fitting.regression import orthonormal, residual
 from mifs.inference.flips.drift import Waves
 from mifs.inference.flips.memory import MOST_AUTOCORRELATION, calm_weights, memory_of
-from mifs.inference.flips.running import average_over_span, less_past_mean, weigh
+from mifs.inference.flips.order import MOST_BLOCKS, RowOrder
+from mifs.inference.flips.running import Weighting, averaged_over_span, weighed
 from mifs.inference.flips.sizes import beyond_later_rows, sizes_of
-from mifs.table.prepare.timeline import Timeline
 
 Kind = Literal["with_the_mean", "with_the_past", "across_symbols"]
 
-MOST_BLOCKS = 200
 FEWEST_BLOCKS = 12
 
 _STRETCHES_PER_BLOCK = 3
@@ -33,41 +31,17 @@ _ROUNDING = 1e-5
 
 
 class OrderedTarget(NamedTuple):
-    """The target, by symbol and within each by date."""
+    """One form of the target, in the order of the flips."""
 
     values: Floats
-    rows: Integers
-    """Their places in the timeline."""
-    dates: Integers
-    symbols: Integers
+    order: RowOrder
     span: int
     """Each is set against the mean features of so many rows, up to its own."""
-    is_time: bool
     is_numeric: bool
     """Whether they may have outliers and spells of volatility, unlike classes and ranks."""
     is_cross_section: bool
     of_size: bool = False
     """Whether it is their size that is tested."""
-
-    @classmethod
-    def in_time(
-        cls, values: Floats, timeline: Timeline, span: int, is_numeric: bool, is_cross_section: bool
-    ) -> Self:
-        """Of a time series or a panel."""
-        rows = timeline.by_symbol
-        dates, symbols = timeline.dates[rows], timeline.symbols[rows]
-        return cls(values[rows], rows, dates, symbols, span, True, is_numeric, is_cross_section)
-
-    @classmethod
-    def independent(cls, values: Floats, is_numeric: bool) -> Self:
-        """In a random order, since such rows may be sorted by their target."""
-        rows, places = np.random.default_rng(0).permutation(len(values)), np.arange(len(values))
-        return cls(values[rows], rows, places, np.zeros_like(rows), 1, False, is_numeric, False)
-
-    @property
-    def is_panel(self) -> bool:
-        """Whether there are several symbols."""
-        return bool(self.symbols[-1])
 
 
 @dataclass(frozen=True)
@@ -76,34 +50,16 @@ class Contrast:
 
     kind: Kind
     outcomes: OrderedTarget
-    symbol_starts: Integers
-    weights: Floats
+    weighting: Weighting
+    """What is done to a feature, after its mean over the span has been taken."""
     target: Floats
     """Without its level and the picks, and with a variance of 1."""
-    basis: Floats
+    basis: Singles
     """Of the picks, treated as the candidates are."""
-    blocks: Integers
+    blocks: Codes
     """Each row's block of dates."""
     variance_factor: float
     """The factor by which a sum varies more than its blocks show. 1 without memory."""
-
-    def treat(self, columns: Singles) -> None:
-        """Do to features, by row and column, what was done to the picks. They change in place."""
-        average_over_span(columns, self.symbol_starts, self.outcomes.span)
-        if self._is_weighted:
-            weigh(columns, self.weights)
-        if self.kind == "with_the_past":
-            less_past_mean(columns, self.weights, self.symbol_starts)
-
-    @cached_property
-    def _is_weighted(self) -> bool:
-        return bool(np.ptp(self.weights))
-
-    @cached_property
-    def stretches(self) -> Integers:
-        """Each row's part of the symbols' histories, laid end to end."""
-        rows = len(self.target)
-        return np.arange(rows) * min(rows, MOST_BLOCKS) // rows
 
     @cached_property
     def common_waves(self) -> Waves:
@@ -113,46 +69,50 @@ class Contrast:
     @cached_property
     def own_waves(self) -> Waves:
         """How each symbol's own mean drifts."""
-        return Waves.of(self.target, self.basis, self.stretches, self.outcomes.of_size)
+        stretches = self.outcomes.order.stretches
+        return Waves.of(self.target, self.basis, stretches, self.outcomes.of_size)
 
 
-def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Floats) -> Contrast | None:
+def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Singles) -> Contrast | None:
     """Given the picks' terms. None if too few blocks or nothing of the target is left."""
-    starts, dates = starts_of(outcomes.symbols), outcomes.dates
-    by_row = np.ascontiguousarray(terms[:, outcomes.rows].T, np.float32)
-    average_over_span(by_row, starts, outcomes.span)
-    columns = np.vstack([outcomes.values, by_row.T])
+    order, values = outcomes.order, outcomes.values
+    if outcomes.span > 1:
+        terms = averaged_over_span(terms, order.symbol_starts, outcomes.span)
+    as_outcomes = terms
     if outcomes.is_cross_section or kind == "across_symbols":
-        columns = less_group_means(columns, dates)
+        (values,), as_outcomes = order.less_date_means(values[None]), order.less_date_means(terms)
 
-    deviations = less_group_means(columns, outcomes.symbols)
-    known = orthonormal(deviations[1:])
-    noise = residual(deviations[0], known)
-    if noise.std() <= _ROUNDING * outcomes.values.std():
+    known = order.less_symbol_means(as_outcomes)
+    (deviations,) = order.less_symbol_means(values[None])
+    noise = residual(deviations, known)
+    if _size(noise) <= _ROUNDING * _size(outcomes.values):
         return None
     is_numeric = outcomes.is_numeric and not outcomes.of_size
     if outcomes.of_size:
-        columns[0] = deviations[0] = noise = _sizes(noise, known, outcomes, starts)
-    date_count, memory, weights = int(dates.max()) + 1, 0, np.ones(len(noise))
-    if outcomes.is_time:
-        shortest = max(date_count // (MOST_BLOCKS * _STRETCHES_PER_BLOCK), 1)
-        memory = memory_of(noise, dates, outcomes.symbols, shortest)
+        values = noise = _sizes(noise, known, outcomes)
+    del known
+    memory, weights = 0, np.ones(len(noise))
+    if order.is_time:
+        shortest = max(order.date_count // (MOST_BLOCKS * _STRETCHES_PER_BLOCK), 1)
+        memory = memory_of(noise, order, shortest)
     # Targets that overlap would give a row's weight a look at its own target.
-    if outcomes.is_time and is_numeric and not memory:
-        symbol_means = columns[0] - deviations[0]  # They hold the future, so they go back in.
-        weights = calm_weights(noise + symbol_means - symbol_means.mean(), starts)
-    count, variance_factor = _blocks(date_count, memory, outcomes.is_panel)
+    if order.is_time and is_numeric and not memory:
+        symbol_means = values - deviations  # They hold the future, so they go back in.
+        weights = calm_weights(noise + symbol_means - symbol_means.mean(), order.symbol_starts)
+    count, variance_factor = _blocks(order.date_count, memory, order.symbol_count > 1)
     if count < FEWEST_BLOCKS:
         return None
 
-    as_outcomes, as_features = _without_levels(kind, columns, by_row, weights, starts)
+    without_levels = _with_the_past if kind == "with_the_past" else _with_a_constant
+    target, as_outcomes, as_features, weighting = without_levels(
+        values, as_outcomes, terms, weights, order
+    )
     basis = orthonormal(as_features)
-    target = residual(_unexplained(as_outcomes, is_numeric), basis)
-    if 2 * len(basis) > len(target) or target.std() <= _ROUNDING * noise.std():
+    target = residual(_unexplained(target, as_outcomes, is_numeric), basis)
+    if 2 * len(basis) > len(target) or _size(target) <= _ROUNDING * _size(noise):
         return None
-    target /= np.sqrt(target @ target / (len(target) - len(basis)))
-    blocks = dates * count // date_count
-    return Contrast(kind, outcomes, starts, weights, target, basis, blocks, variance_factor)
+    target = target / np.sqrt(target @ target / (len(target) - len(basis)))
+    return Contrast(kind, outcomes, weighting, target, basis, order.blocks(count), variance_factor)
 
 
 def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
@@ -167,32 +127,55 @@ def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
     return count, 1 + 2 * MOST_AUTOCORRELATION / stretches_per_block
 
 
-def _sizes(noise: Floats, known: Floats, outcomes: OrderedTarget, starts: Integers) -> Floats:
-    sizes = sizes_of(noise)[None]
+def _sizes(noise: Floats, known: Singles, outcomes: OrderedTarget) -> Floats:
+    sizes, order = sizes_of(noise)[None], outcomes.order
     if outcomes.is_cross_section:
-        sizes = less_group_means(sizes, outcomes.dates)
-    left = residual(less_group_means(sizes, outcomes.symbols)[0], known)
-    return beyond_later_rows(left, outcomes.symbols, starts) if outcomes.is_time else left
+        sizes = order.less_date_means(sizes)
+    return beyond_later_rows(residual(order.less_symbol_means(sizes)[0], known), order)
 
 
-def _without_levels(
-    kind: Kind, columns: Floats, terms: Singles, weights: Floats, starts: Integers
-) -> tuple[Floats, Floats]:
-    """Weighted, by column and row: the target and the terms as outcomes, and those as features."""
-    if kind != "with_the_past":
-        return np.vstack([columns * weights, weights]), np.vstack([terms.T * weights, weights])
-    backward = np.ascontiguousarray((columns * weights).T[::-1], np.float32)
-    less_past_mean(backward, weights[::-1].copy(), len(weights) - starts[::-1])
-    forward = terms * weights[:, None].astype(np.float32)
-    less_past_mean(forward, weights, starts)
-    return backward[::-1].T.astype(np.float64), forward.T.astype(np.float64)
+class _WithoutLevels(NamedTuple):
+    """All weighted. The terms are treated once as the target is, and once as features are."""
+
+    target: Floats
+    as_outcomes: Singles
+    as_features: Singles
+    weighting: Weighting
 
 
-def _unexplained(columns: Floats, may_have_outliers: bool) -> Floats:
-    """What the other columns leave of the first."""
-    known = orthonormal(columns[1:])
-    left = residual(columns[0], known)
+def _with_a_constant(
+    target: Floats, as_outcomes: Singles, as_features: Singles, weights: Floats, order: RowOrder
+) -> _WithoutLevels:
+    weighting = Weighting.plain(weights)
+    as_outcomes, as_features = (
+        np.vstack([terms * weighting.own, weighting.own]) for terms in (as_outcomes, as_features)
+    )
+    return _WithoutLevels(target * weighting.own, as_outcomes, as_features, weighting)
+
+
+def _with_the_past(
+    target: Floats, as_outcomes: Singles, as_features: Singles, weights: Floats, order: RowOrder
+) -> _WithoutLevels:
+    starts, ends = order.symbol_starts, len(weights) - order.symbol_starts[::-1]
+    forward = Weighting.against_the_past(weights, starts)
+    backward = Weighting.against_the_past(weights[::-1].copy(), ends)
+    return _WithoutLevels(
+        weighed(target[None, ::-1].copy(), backward, ends)[0, ::-1].copy(),
+        weighed(as_outcomes[:, ::-1].copy(), backward, ends)[:, ::-1].copy(),
+        weighed(as_features, forward, starts),
+        forward,
+    )
+
+
+def _unexplained(target: Floats, terms: Singles, may_have_outliers: bool) -> Floats:
+    left = residual(target, terms)
     # A fixed limit would shift the mean of skewed returns most where they are volatile, and with
     # enough rows that would pass for direction.
-    limit = max(_LEAST_LIMIT, _LIMIT_PER_ROOT_OF_ROWS * np.sqrt(len(left))) * left.std()
-    return residual(left.clip(-limit, limit), known) if may_have_outliers else left
+    limit = max(_LEAST_LIMIT, _LIMIT_PER_ROOT_OF_ROWS * np.sqrt(len(left))) * _size(left)
+    if may_have_outliers and max(left.max(), -left.min()) > limit:
+        return residual(left.clip(-limit, limit), terms)
+    return left
+
+
+def _size(values: Floats) -> float:
+    return float(np.sqrt(values @ values / len(values)))

@@ -9,8 +9,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers, Singles
+from mifs.base.arrays import Codes, Floats, Integers, Singles
 from mifs.base.compiling import kernel
+from mifs.fitting.regression import group_sums
 
 _BAND_STARTS = np.array([0, 3, 7, 15, 31, 63, 127])
 _LEAST_FREEDOM = 0.5
@@ -31,20 +32,19 @@ class Waves(NamedTuple):
     """Whether slow waves were taken out of the target, and so out of any effect on it."""
 
     @classmethod
-    def of(cls, target: Floats, basis: Floats, blocks: Integers, is_filtered: bool) -> Self:
+    def of(cls, target: Floats, basis: Singles, blocks: Codes, is_filtered: bool) -> Self:
         """`basis` has been taken out of the target."""
         sizes = np.bincount(blocks)
         transform = _cosines(len(sizes)) / np.sqrt(sizes)
-        amplitudes, freedom = transform @ np.bincount(blocks, target), np.ones(len(transform))
-        for term in basis:
-            freedom -= (transform @ np.bincount(blocks, term)) ** 2
+        amplitudes = transform @ group_sums(target[None], blocks, len(sizes))[0]
+        freedom = 1 - ((transform @ group_sums(basis, blocks, len(sizes)).T) ** 2).sum(axis=1)
         within = (target @ target - amplitudes @ amplitudes) / max(len(target) - len(sizes), 1)
         return cls(
             transform.astype(np.float32), amplitudes, freedom, max(float(within), 0.0), is_filtered
         )
 
     def z_sizes(
-        self, total: Floats, squares: Floats, by_block: Floats, known_share: Floats
+        self, total: Floats, squares: Floats, by_block: Singles, known_share: Floats
     ) -> Floats:
         """By column, how far its `total` of products is beyond luck.
 
@@ -52,7 +52,7 @@ class Waves(NamedTuple):
         its variance is in doubt, as in Student's t. `known_share` of the variance of white noise is
         taken as known.
         """
-        amplitudes = self.transform @ by_block.astype(np.float32)
+        amplitudes = self.transform @ by_block
         starts = _BAND_STARTS[: np.searchsorted(_BAND_STARTS, len(amplitudes) - 2)]
         power, shared = _by_band(amplitudes, self.amplitudes, np.append(starts, len(amplitudes)))
         whole = np.add.reduceat(self.amplitudes**2, starts)[:, None]

@@ -6,20 +6,22 @@ slow feature keeps its evidence, and a ragged panel needs no stand-ins.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mifs.base.arrays import Flags, Floats, Integers, Singles
 from mifs.base.runtime import Runtime, batches
-from mifs.inference.flips.contrasts import MOST_BLOCKS, Contrast, Kind, OrderedTarget, make_contrast
-from mifs.inference.flips.standard_errors import studentise
+from mifs.base.vectors import STRIP
+from mifs.inference.flips.contrasts import Contrast, Kind, OrderedTarget, make_contrast
+from mifs.inference.flips.order import MOST_BLOCKS
+from mifs.inference.flips.standard_errors import Studentised, studentise
 from mifs.inference.flips.sums import CURVES, HIGH_TAIL, LINE, LOW_TAIL, SQUARE, Summation
 from mifs.inference.normal_scores import NormalScores, strongest_of_each
 from mifs.inference.p_values import as_t_values
 from mifs.inference.parameters import Shape
 from mifs.inference.significance import Question
+from mifs.inference.term_choice import Terms
 from mifs.inference.tested_features import FeaturesAsTested
 
 CURVE_OF: dict[Shape, int] = {
@@ -35,8 +37,8 @@ _FEWEST_SYMBOLS_TO_COMPARE = 30
 _KNOWN_SHARE = 0.5
 _BENEFIT_OF_THE_LINE = 1.25  # Another curve must be clearly stronger to name the shape.
 _BIAS_OF_A_LEVEL = 2.0  # In standard errors: that of a random walk's ranks on its own steps.
-_VALUES_PER_BATCH = 1 << 23
-_SERIES_PER_BATCH = (2, 64)
+_ROWS_PER_BATCH = 1 << 20
+_MOST_STRIPS_PER_BATCH = 8
 _FIGURES_PER_PRODUCT = 1 << 21
 
 
@@ -47,7 +49,14 @@ class _Flippable(NamedTuple):
     """By curve and candidate."""
     inflation: Floats
     shares: Singles
-    """By curve, series and block."""
+    """By block, curve and series."""
+    owners: Integers
+    """Each series' place among the candidates."""
+
+    def of_one(self, place: int) -> "_Flippable":
+        shares = self.shares[:, :, self.owners == place]
+        owners = np.zeros(shares.shape[2], np.int64)
+        return _Flippable(self.t_values[:, [place]], self.inflation[[place]], shares, owners)
 
 
 @dataclass(frozen=True)
@@ -68,13 +77,17 @@ class Flips:
         """By candidate: how many times its line varies more for the factors that symbols share."""
         return np.asarray(np.max([one.inflation for one in self.by_contrast], axis=0))
 
+    def of_one(self, place: int) -> "Flips":
+        """As if this had been the only candidate."""
+        return Flips([one.of_one(place) for one in self.by_contrast], self.seed)
+
     def highest_by_run(self, runs: int) -> Floats:
         """By curve and run: the highest t² of any candidate. They share each block's sign."""
         signs, highest = _random_signs(self.seed, runs), np.zeros((CURVES, runs))
         for one in self.by_contrast:
-            _, series, blocks = one.shares.shape
+            blocks, _, series = one.shares.shape
             for part in batches(series, _FIGURES_PER_PRODUCT // (CURVES * runs)):
-                sums = one.shares[:, part].reshape(-1, blocks) @ signs[:, :blocks].T
+                sums = one.shares[:, :, part].reshape(blocks, -1).T @ signs[:, :blocks].T
                 z_values = np.abs(sums, out=sums).reshape(CURVES, -1, runs).max(axis=1)
                 highest = np.maximum(highest, as_t_values(z_values, blocks) ** 2)
         return highest
@@ -96,11 +109,13 @@ class FlipTest:
     features: FeaturesAsTested
     seed: int
 
-    def flips(self, question: Question, terms: Floats, runtime: Runtime) -> Flips | None:
+    def flips(self, question: Question, terms: Terms, runtime: Runtime) -> Flips | None:
         """Given the picks' terms. None where the target leaves too few independent blocks."""
         aspect = "size" if self._is_of_size else "direction"
         contrasts = (
-            make_contrast(kind, one, terms) for one in self.targets for kind in _kinds(one)
+            make_contrast(kind, one, terms.of_numbers if one.is_numeric else terms.of_groups)
+            for one in self.targets
+            for kind in _kinds(one)
         )
         found = [
             view.figures(contrast, f"{question.stage}: {aspect}", runtime)
@@ -124,10 +139,11 @@ class FlipTest:
 
 
 def _kinds(outcomes: OrderedTarget) -> list[Kind]:
-    if not outcomes.is_panel:
+    symbols = outcomes.order.symbol_count
+    if symbols == 1:
         return ["with_the_mean"]
     # Of size, only timing counts: that some symbols are more volatile than others is no news.
-    has_many = outcomes.symbols[-1] + 1 >= _FEWEST_SYMBOLS_TO_COMPARE and not outcomes.of_size
+    has_many = symbols >= _FEWEST_SYMBOLS_TO_COMPARE and not outcomes.of_size
     return ["with_the_past", "across_symbols"] if has_many else ["with_the_past"]
 
 
@@ -145,30 +161,29 @@ class _View(NamedTuple):
 
     def figures(self, contrast: Contrast, stage: str, runtime: Runtime) -> _Flippable:
         series, firsts = self.scores.series_of(self.features)
-        known_share = np.repeat(
-            _KNOWN_SHARE * ~self.trends[self.places], np.diff(firsts, append=len(series))
-        )
+        owners = np.repeat(self.places, np.diff(firsts, append=len(series)))
+        strips, among_strips = np.unique(series // STRIP, return_inverse=True)
+        columns = (among_strips * CURVES + np.arange(CURVES)[:, None]) * STRIP + series % STRIP
+        known_share = np.zeros((len(strips), CURVES * STRIP))
+        known_share.flat[columns] = _KNOWN_SHARE * ~self.trends[owners]
         summation = Summation(contrast)
 
-        def of_batch(batch: slice) -> list[NDArray[Any]]:
-            sums = summation.sums(self.scores.values, series[batch])
-            found = studentise(sums, contrast, np.tile(known_share[batch], CURVES), self.bias)
-            return [one.reshape(CURVES, -1, *one.shape[1:]) for one in found]
+        def of_batch(batch: slice) -> Studentised:
+            sums = summation.sums([self.scores.strips[strip] for strip in strips[batch]])
+            return studentise(sums, contrast, known_share[batch].ravel(), self.bias)
 
-        size = _VALUES_PER_BATCH // (CURVES * len(contrast.target))
-        parts = runtime.map(
-            stage, of_batch, batches(len(series), int(np.clip(size, *_SERIES_PER_BATCH)))
-        )
+        size = min(_ROWS_PER_BATCH // len(contrast.target), _MOST_STRIPS_PER_BATCH)
+        parts = runtime.map(stage, of_batch, batches(len(strips), size))
         z_values, by_series, shares = (
-            np.concatenate(one, axis=1) for one in zip(*parts, strict=True)
+            np.concatenate(one, axis=-1).take(columns, axis=-1) for one in zip(*parts, strict=True)
         )
         if self.bias:  # It outweighs the luck of a second look, which so needs no flips.
-            z_values[LINE + 1 :], shares = 0, shares[:, :0]
+            z_values[LINE + 1 :], shares, owners = 0, shares[:, :, :0], owners[:0]
         t_values, inflation = np.zeros((CURVES, len(self.trends))), np.ones(len(self.trends))
-        t_values[:, self.places] = as_t_values(strongest_of_each(z_values, firsts), shares.shape[2])
+        t_values[:, self.places] = as_t_values(strongest_of_each(z_values, firsts), len(shares))
         if contrast.kind == "across_symbols" or contrast.outcomes.is_cross_section:
             inflation[self.places] = strongest_of_each(by_series[LINE], firsts)
-        return _Flippable(t_values, inflation, shares)
+        return _Flippable(t_values, inflation, shares, owners)
 
 
 def _random_signs(seed: list[int], runs: int) -> Singles:

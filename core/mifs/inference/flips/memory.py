@@ -4,6 +4,7 @@ import numpy as np
 
 from mifs.base.arrays import Floats, Integers
 from mifs.base.compiling import kernel
+from mifs.inference.flips.order import RowOrder
 
 MOST_AUTOCORRELATION = 0.15
 
@@ -13,24 +14,38 @@ _SHRINKAGE = 0.15
 _ROWS_AT_FIRST = 5.0  # A symbol starts as if it had had so many usual rows.
 
 
-def memory_of(values: Floats, dates: Integers, symbols: Integers, shortest: int) -> int:
+def memory_of(values: Floats, order: RowOrder, shortest: int) -> int:
     """The dates in a stretch whose sum hardly foretells that of the next. 0 if `shortest` do.
 
-    The rows come by symbol and date, and each symbol's values have a mean of 0.
+    Each symbol's values have a mean of 0.
     """
-    is_new_symbol = np.diff(symbols, prepend=-1) != 0
 
     def foretells(length: int) -> bool:
-        starts = np.flatnonzero(is_new_symbol | (np.diff(dates // length, prepend=-1) != 0))
-        sums = np.add.reduceat(values, starts)
+        stretch_of_date = np.arange(order.date_count) // length
+        sums = _sums_by_stretch(values, order.dates, stretch_of_date, order.symbol_starts)
         products = sums[1:] * sums[:-1]
         by_chance = 2 * np.sqrt(products @ products)
         return bool(products.sum() > max(MOST_AUTOCORRELATION * (sums @ sums), by_chance))
 
     length = shortest
-    while length <= dates.max() and foretells(length):
+    while length < order.date_count and foretells(length):
         length = int(length * _GROWTH) + 1
     return 0 if length == shortest else length
+
+
+@kernel
+def _sums_by_stretch(
+    values: Floats, dates: Integers, stretch_of_date: Integers, symbol_starts: Integers
+) -> Floats:
+    """One for each stretch of each symbol."""
+    sums, place = np.empty(len(values)), -1
+    for symbol in range(len(symbol_starts) - 1):
+        stretch, total = -1, 0.0
+        for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
+            is_new = stretch_of_date[dates[row]] != stretch
+            stretch, place = stretch_of_date[dates[row]], place + is_new
+            sums[place] = total = values[row] + (0 if is_new else total)
+    return sums[: place + 1]
 
 
 @kernel

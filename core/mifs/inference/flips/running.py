@@ -1,51 +1,82 @@
-"""Running means along each symbol's rows. Arrays are by row and column, and change in place."""
+"""Running means along each symbol's rows."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from mifs.base.arrays import Floats, Integers, Singles
-from mifs.base.compiling import kernel
+from mifs.base.compiling import inner_kernel, kernel
+from mifs.base.vectors import Vector
+from mifs.fitting.regression import Columns
+
+
+class Weighting(NamedTuple):
+    """By row: it becomes `own` times itself, less `past` times a sum of the rows before it."""
+
+    own: Singles
+    past: Singles
+    """Empty where no row is set against the past."""
+    later: Singles
+    """Its weight in that sum."""
+
+    @classmethod
+    def plain(cls, weights: Floats) -> "Weighting":
+        """Each row times its weight."""
+        nothing = np.empty(0, np.float32)
+        return cls(weights.astype(np.float32), nothing, nothing)
+
+    @classmethod
+    def against_the_past(cls, weights: Floats, symbol_starts: Integers) -> "Weighting":
+        """Recursive residuals of weighted rows: independent ones stay uncorrelated and as large."""
+        return cls(*_recursive_weights(weights, symbol_starts))
+
+
+@inner_kernel
+def weigh_row(value: Vector, total: Vector, row: int, by: Weighting) -> tuple[Vector, Vector]:
+    """A number or a vector as it becomes, and the sum of the past with it."""
+    at = np.uint64(row)
+    if not len(by.past):
+        return value * by.own[at], total
+    return value * by.own[at] - total * by.past[at], total + value * by.later[at]
 
 
 @kernel
-def average_over_span(columns: Singles, symbol_starts: Integers, span: int) -> None:
-    """Each row becomes the mean of its symbol's last `span` rows."""
-    total = np.empty(columns.shape[1])
-    for symbol in range(len(symbol_starts) - 1 if span > 1 else 0):
-        rows = columns[symbol_starts[symbol] : symbol_starts[symbol + 1]]
-        total[:] = 0
-        for row in rows[-span:]:
-            for column in range(len(total)):
-                total[column] += row[column]
-        for place in range(len(rows) - 1, -1, -1):  # From the end, so that none is needed again.
-            row, entering = rows[place], rows[max(place - span, 0)]
-            share, enters = 1 / min(place + 1, span), place >= span
-            for column in range(len(total)):
-                mean = total[column] * share
-                total[column] += enters * entering[column] - row[column]
-                row[column] = mean
+def weighed(columns: Columns, by: Weighting, symbol_starts: Integers) -> Columns:
+    """By column and row."""
+    found = np.empty(columns.shape, columns.dtype)
+    for number in range(len(columns)):
+        column, weighted = columns[number], found[number]
+        for symbol in range(len(symbol_starts) - 1):
+            total = 0.0
+            for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
+                weighted[np.uint64(row)], total = weigh_row(column[np.uint64(row)], total, row, by)
+    return found
 
 
 @kernel
-def weigh(columns: Singles, weights: Floats) -> None:
-    """Multiply each row by its weight."""
-    for place in range(len(columns)):
-        row, weight = columns[place], np.float32(weights[place])
-        for column in range(len(row)):
-            row[column] *= weight
+def averaged_over_span(columns: Singles, symbol_starts: Integers, span: int) -> Singles:
+    """By column and row: the mean of each row's symbol's last `span` rows."""
+    means = np.empty_like(columns)
+    for number in range(len(columns)):
+        for symbol in range(len(symbol_starts) - 1):
+            rows, total = slice(symbol_starts[symbol], symbol_starts[symbol + 1]), 0.0
+            values, mean = columns[number][rows], means[number][rows]
+            for row in range(len(values)):
+                total += np.float64(values[row]) - (values[row - span] if row >= span else 0)
+                mean[row] = total / min(row + 1, span)
+    return means
 
 
 @kernel
-def less_past_mean(columns: Singles, weights: Floats, symbol_starts: Integers) -> None:
-    """Recursive residuals of weighted rows: independent rows stay uncorrelated, and as large."""
-    mean = np.empty(columns.shape[1], np.float32)
+def _recursive_weights(
+    weights: Floats, symbol_starts: Integers
+) -> tuple[Singles, Singles, Singles]:
+    own, past, later = np.empty((3, len(weights)), np.float32)
     for symbol in range(len(symbol_starts) - 1):
-        mean[:], before = 0, 0.0
-        for place in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
-            row, weight = columns[place], np.float32(weights[place])
-            after = before + weights[place] ** 2
-            scale, pull = np.float32(np.sqrt(before / after)), np.float32(weight / after)
-            for column in range(len(mean)):
-                surprise = row[column] - weight * mean[column]
-                mean[column] += pull * surprise
-                row[column] = scale * surprise
-            before = after
+        before = 0.0
+        for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
+            later[row] = square = weights[row] ** 2
+            own[row] = weight = weights[row] * np.sqrt(before / (before + square))
+            past[row] = weight / before if before else 0
+            before += square
+    return own, past, later

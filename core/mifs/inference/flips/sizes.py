@@ -7,10 +7,11 @@ feature that holds only the past cannot know the part that is taken out.
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers
+from mifs.base.arrays import Floats, Integers, Singles
 from mifs.base.compiling import kernel
 from mifs.fitting.ranks import ranks_of
-from mifs.fitting.regression import less_group_means, orthonormal, residual
+from mifs.fitting.regression import residual
+from mifs.inference.flips.order import RowOrder
 from mifs.inference.normal_scores import half_normal_scores
 
 _HALF_LIVES = np.array([3.0, 20, 150])
@@ -21,16 +22,17 @@ def sizes_of(deviations: Floats) -> Floats:
     return half_normal_scores(ranks_of(np.abs(deviations - np.median(deviations)).round(9)))
 
 
-def beyond_later_rows(sizes: Floats, symbols: Integers, symbol_starts: Integers) -> Floats:
-    """What a regression on running means of each symbol's later rows leaves."""
-    later = _later_means(sizes, symbol_starts, 0.5 ** (1 / _HALF_LIVES))
-    deviations = less_group_means(np.vstack([sizes, later]), symbols)
-    return residual(deviations[0], orthonormal(deviations[1:]))
+def beyond_later_rows(sizes: Floats, order: RowOrder) -> Floats:
+    """What a regression on running means of each symbol's later rows leaves of these deviations."""
+    if not order.is_time:
+        return sizes
+    later = _later_means(sizes, order.symbol_starts, 0.5 ** (1 / _HALF_LIVES))
+    return residual(sizes, order.less_symbol_means(later))
 
 
 @kernel
-def _later_means(values: Floats, symbol_starts: Integers, decays: Floats) -> Floats:
-    means = np.empty((len(decays), len(values)))
+def _later_means(values: Floats, symbol_starts: Integers, decays: Floats) -> Singles:
+    means = np.empty((len(decays), len(values)), np.float32)
     for number, decay in enumerate(decays):
         for symbol in range(len(symbol_starts) - 1):
             total, weight = 0.0, 1.0  # One row of 0 stands for those past the end.

@@ -10,6 +10,8 @@ import numpy as np
 from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.compiling import kernel
 from mifs.base.indexing import number_values, stable_order, starts_of
+from mifs.fitting.ranks import ranks_of
+from mifs.fitting.sorting import sort_parts
 from mifs.inference.moves.ragged_panel import row_mover, target_mover
 from mifs.inference.moves.randomness import Keys, mix, reorder_ring, shuffle
 from mifs.inference.parameters import Scheme
@@ -21,21 +23,34 @@ Move = Callable[[Keys], Cells]
 
 
 @dataclass(frozen=True)
+class Ungrouped:
+    """The target before it was grouped. All its groupings share one sort."""
+
+    numbers: Floats
+
+    @cached_property
+    def lowest_first(self) -> Integers:
+        """Ties are broken at random, since row order would be a clock."""
+        by_chance = sort_parts(np.random.default_rng(0).random(len(self.numbers))).order
+        ranks = ranks_of(self.numbers).astype(np.int64)
+        return by_chance[stable_order(ranks[by_chance])].astype(np.int64)
+
+
+@dataclass(frozen=True)
 class Mover:
     """The moves for one target. `joint` numbers each row's joint group of the picks so far."""
 
     scheme: Scheme
     timeline: Timeline
     target: Codes
-    values: Floats
-    """The target before it was grouped."""
+    values: Ungrouped
     is_ranked_by_date: bool = False
 
     @classmethod
     def of(cls, samples: Samples, target: Codes, scheme: Scheme, is_cross_section: bool) -> Self:
         """`target` is the samples' own, in groups."""
         is_ranked = is_cross_section and not samples.has_classes
-        return cls(scheme, samples.timeline, target, samples.target, is_ranked)
+        return cls(scheme, samples.timeline, target, Ungrouped(samples.target), is_ranked)
 
     def move(self, joint: Integers) -> Move:
         timeline, cells = self.timeline, Cells.of(joint, self.target)
@@ -53,7 +68,7 @@ class Mover:
     def move_targets(self) -> Callable[[Keys], Rows]:
         """The first step's move, as the row whose target each row takes, by run and row."""
         if self.scheme == "segments" and self.timeline.is_ragged:
-            return row_mover(self.timeline, self.target, self.values)
+            return row_mover(self.timeline, self.target, self.values.lowest_first)
         no_picks = np.zeros(len(self.target), np.int64)
         move, places = self.move(no_picks), Cells.of(no_picks, self.target).rows[0]
 
@@ -69,7 +84,9 @@ class Mover:
 
     @cached_property
     def _move_target(self) -> Callable[[Keys], Codes]:
-        return target_mover(self.timeline, self.target, self.values, self.is_ranked_by_date)
+        return target_mover(
+            self.timeline, self.target, self.values.lowest_first, self.is_ranked_by_date
+        )
 
 
 class _Strata(NamedTuple):

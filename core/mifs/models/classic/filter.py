@@ -18,8 +18,7 @@ from mifs.inference.moves.scheme_choice import choose_scheme, has_time_order
 from mifs.inference.p_values import corrected_p_values
 from mifs.inference.parameters import Scheme
 from mifs.inference.significance import Question
-from mifs.information.features import group_features
-from mifs.information.grouping import HALVES, assign_groups
+from mifs.information.grouping import HALVES, Grouping, assign_groups
 from mifs.information.target_groups import target_edges, target_groups, without_zeros_for_sign
 from mifs.models.classic.measures import Measured, measure_groups, measure_numbers
 from mifs.models.classic.parameters import FilterParameters
@@ -84,8 +83,8 @@ def _p_values(
     """From the first step of the mifs model's test, or else by permuting the score itself."""
     rounds, count = (parameters.runs,), len(samples.columns)
     if parameters.runs and parameters.chosen_test == "combined":
-        features = measured.features or group_features(samples, groups, HALVES, runtime)[0]
-        testing = Testing.of(samples, features, scheme, parameters, runtime)
+        grouping = Grouping.of_features(parameters) if parameters.groups_features else HALVES
+        testing = Testing.of(samples, groups, grouping, scheme, parameters, runtime)
         if parameters.correlates:
             of_ranks = parameters.method != "pearson" or parameters.cross_section
             test = testing.make_correlation_test(rounds, of_ranks)

@@ -15,9 +15,9 @@ from mifs.fitting.algebra import products
 from mifs.fitting.matrix import as_matrix, centred, target_numbers
 from mifs.fitting.ranks import ranked, ranks_of
 from mifs.inference.moves.permutations import Statistic
-from mifs.inference.tested_features import FeaturesAsTested
+from mifs.inference.tested_features import Study
 from mifs.inference.trending import standing_if_trending
-from mifs.information.features import GroupedFeatures, group_features
+from mifs.information.features import group_features
 from mifs.information.grouping import Grouping
 from mifs.information.packing import PackedFeatures
 from mifs.models.classic.parameters import FilterParameters
@@ -39,27 +39,25 @@ class Measured(NamedTuple):
     statistic: Callable[[bool], Statistic]
     """Makes what is computed in each permutation run, minding trends or not."""
     correlations: Floats | None = None
-    features: GroupedFeatures | None = None
 
 
 def measure_groups(
     samples: Samples, groups: Codes, given: FilterParameters, runtime: Runtime
 ) -> tuple[Measured, Samples]:
     """The scores that are counted on groups, and the samples whose features have one."""
-    features, samples = group_features(samples, groups, Grouping.of_features(given), runtime)
+    grouping = Grouping.of_features(given)
+    features, samples = group_features(samples, groups, grouping, runtime)
     score, words = {
         "mutual_information": (_information, "mutual information in nats, counted on groups"),
         "chi_square": (PackedFeatures.chi_squares, "χ² of the table of groups"),
     }[given.method]
 
     def statistic(mind_trends: bool) -> Statistic:
-        tested = FeaturesAsTested.of(
-            features, samples, runtime, mind_trends=mind_trends, with_scores=False
-        )
+        tested, _ = Study(samples, mind_trends, None).features(groups, grouping, runtime)
         of_run = partial(score, tested.packed)
         return lambda rows, runtime: np.array(runtime.map("Testing", of_run, list(groups[rows])))
 
-    return Measured(words, score(features.packed, groups), statistic, features=features), samples
+    return Measured(words, score(features.packed, groups), statistic), samples
 
 
 def _information(features: PackedFeatures, target: Codes) -> Floats:

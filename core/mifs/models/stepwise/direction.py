@@ -1,23 +1,22 @@
 """Whether a pick tells of the direction of the target, or only of its size."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mifs.base.runtime import Runtime
 from mifs.inference.significance import ASPECT_ALPHA, Aspects, Question, SignificanceTest
 from mifs.models.stepwise.result import Predicts
-from mifs.models.stepwise.steps import Pick
+from mifs.models.stepwise.steps import Search
 
 _STAGE = "Describing the picks"
 
 
-def aspects_of(
-    picks: Sequence[Pick], test: SignificanceTest, runtime: Runtime
-) -> list[Aspects | None]:
+def aspects_of(search: Search, test: SignificanceTest, runtime: Runtime) -> list[Aspects | None]:
     """For each pick, given the earlier ones and its partner."""
+    picks = search.picks
 
     def judge(step: int) -> Aspects | None:
+        if picks[step].finding.aspects and not search.pruned:
+            return picks[step].finding.aspects
         pick, given = picks[step], [earlier.feature for earlier in picks[:step]]
         if pick.partner is not None and pick.partner not in given:
             given.append(pick.partner)

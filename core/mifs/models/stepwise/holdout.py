@@ -9,7 +9,7 @@ from mifs.base.arrays import Codes, Flags, Floats
 from mifs.base.errors import InputError
 from mifs.base.indexing import places_within
 from mifs.fitting.ranks import ranks_of
-from mifs.fitting.regression import orthonormal, residual, tamed
+from mifs.fitting.regression import residual, tamed
 from mifs.inference.flips.flip_test import CURVE_OF
 from mifs.inference.flips.sizes import sizes_of
 from mifs.inference.flips.sums import LINE, curves_of
@@ -100,19 +100,16 @@ class Holdout:
         self, names: list[str], aspects: Sequence[Aspects | None], rows: Flags
     ) -> Floats:
         levels, found = tamed(self.all_samples.target[rows]), np.full(len(names), np.nan)
-        known = [np.ones(len(levels))]
+        known = [np.ones(len(levels), np.float32)]
         for step, (name, told) in enumerate(zip(names, aspects, strict=False)):
             scores = scores_of_ranks(ranks_of(self.all_samples.feature(name)[rows]))
-            curves = curves_of(
-                scores[:, None].copy(), np.arange(len(levels)), np.zeros(1, np.int64)
-            )
-            curve = curves[:, CURVE_OF[told.shape] if told and told.shape else LINE].astype(
-                np.float64
-            )
+            curve = curves_of(scores)[CURVE_OF[told.shape] if told and told.shape else LINE]
             if told and told.shape:
                 target = sizes_of(levels) if told.is_size_ahead else levels
-                x, y = residual(np.array([curve, target]), orthonormal(np.array(known)))
-                found[step] = x @ y / max(np.sqrt((x @ x) * (y @ y)), _ROUNDING)
+                x, y = (
+                    residual(one.astype(np.float64), np.array(known)) for one in (curve, target)
+                )
+                found[step] = x @ y / np.maximum(np.sqrt((x @ x) * (y @ y)), _ROUNDING)
             known.append(curve)
         return found
 

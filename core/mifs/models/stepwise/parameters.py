@@ -57,7 +57,7 @@ class SelectionParameters(PermutationParameters):
     @property
     def fixed_runs(self) -> int | None:
         """The runs at each step. None where the p-values decide how many."""
-        if self.permutations is None and (self.is_classic or self.alpha == 1):
+        if self.permutations is None and self.is_classic:
             return USUAL_RUNS
         return self.permutations
 

@@ -14,7 +14,6 @@ from mifs.inference.moves.scheme_choice import choose_scheme
 from mifs.inference.parameters import Predict
 from mifs.inference.rounds import Rounds, rounds_for
 from mifs.inference.significance import Question, SignificanceTest
-from mifs.information.features import group_features
 from mifs.information.grouping import Grouping, assign_groups
 from mifs.information.target_groups import target_edges, without_zeros_for_sign
 from mifs.models.stepwise.direction import aspects_of
@@ -46,8 +45,8 @@ def run(
     edges = target_edges(samples, parameters)
     target, grouping = assign_groups(samples.target, edges), Grouping.of_features(parameters)
     scheme = choose_scheme(samples, target, parameters, parameters.is_tested)
-    features, samples = group_features(samples, target, grouping, runtime)
-    testing = Testing.of(samples, features, scheme, parameters, runtime)
+    testing = Testing.of(samples, target, grouping, scheme, parameters, runtime)
+    features, samples = testing.features.scored, testing.samples
     rounds = _rounds(samples, parameters)
     test = make_test(samples) if make_test else testing.make_test(rounds, parameters.predict)
 
@@ -61,7 +60,7 @@ def run(
 
     summary = Summary(search, features, samples, parameters)
     is_described = parameters.is_tested and (not samples.has_classes or "direction" in tests)
-    aspects = aspects_of(search.picks, test, runtime) if is_described else []
+    aspects = aspects_of(search, test, runtime) if is_described else []
     return SelectionResult(
         features=summary.features(aspects, holdout, edges),
         stop=summary.stop(),
@@ -108,6 +107,9 @@ def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:
     two_steps: dict[str, object] = {"alpha": 1, "max_features": 2}
     yield wide, two_steps
     yield ragged_panel, two_steps
-    yield series, two_steps | {"holdout": 0.3}
+    yield (
+        series.assign(slow=np.where(rows, rows, np.nan)),
+        two_steps | {"holdout": 0.3, "horizon": 2},
+    )
     yield ragged_panel, two_steps | {"cross_section": True}
     yield series, two_steps | {"permutation": "within", "feature_grouping": "tails"}

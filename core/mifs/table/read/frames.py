@@ -40,7 +40,7 @@ def read_frame(frame: pd.DataFrame) -> Table:
 def _columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
     """The closing floats come as one array, which is quicker than a Series for each."""
     kinds = frame.dtypes.tolist()
-    split = len(kinds) - len(list(takewhile(lambda kind: kind is _FLOAT, reversed(kinds))))
+    split = len(kinds) - len(list(takewhile(lambda kind: kind == _FLOAT, reversed(kinds))))
     try:
         may_copy = None if frame.size <= _MOST_CELLS_COPIED else False
         floats = list(np.asarray(frame.iloc[:, split:], copy=may_copy).T)
@@ -66,7 +66,7 @@ def _text(name: Hashable) -> str:
 
 def to_arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
     """Numbers, dates and text keep their type. Anything else is read as it prints."""
-    if column.dtype is _FLOAT:
+    if column.dtype == _FLOAT:
         return pa.chunked_array([column.values], pa.float64())
     if isinstance(column.dtype, pd.PeriodDtype):
         column = pd.PeriodIndex(column).to_timestamp()
