@@ -6,14 +6,16 @@ from mifs.table.preflight import check_head
 from mifs_api.access import owner
 from mifs_api.context import context
 from mifs_api.documents import Datasets, answer
-from mifs_api.incoming import read_body
+from mifs_api.incoming import declared_size, read_body
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/models/v1/datasets")
 
 
 @blueprint.post("")
 def create() -> Response:
-    uploads, body = context().service.uploads, read_body()
+    uploads = context().service.uploads
+    uploads.check_room(owner(), declared_size())
+    body = read_body()
     check_head(body.head, parameters=None)
     with uploads.receive(owner(), body.chunks, is_dataset=True) as (_, dataset_id):
         location = url_for(".show", dataset_id=dataset_id)

@@ -8,6 +8,7 @@ from typing import IO, Annotated, NamedTuple
 from flask import abort, request
 from pydantic import Field
 
+from mifs.base.limits import enforce
 from mifs.base.parameters import AnyCase, Parameters, fold
 from mifs.base.scratch import blocks_of
 from mifs.jobs.schema import ID, Status
@@ -15,6 +16,9 @@ from mifs.jobs.uploads import CHUNK_BYTES
 from mifs.table.read.body import HEAD_BYTES
 
 LONGEST_WAIT = 300
+SMALL_BODY = 1000
+"""A body that declares at most this length has arrived in full before its request gets a thread."""
+FORM_OVERHEAD = 1 << 16
 
 
 class Waiting(Parameters):
@@ -66,6 +70,13 @@ def idempotency_key() -> str | None:
     if key and not re.fullmatch("[ -~]{1,255}", key):
         abort(400, "Idempotency-Key should be at most 255 printable ASCII characters.")
     return key or None
+
+
+def declared_size() -> int:
+    """The least that the table takes, by the headers. Too much is refused before it is read."""
+    size = max((request.content_length or 0) - (FORM_OVERHEAD if _is_multipart() else 0), 0)
+    enforce("max_bytes", size)
+    return size
 
 
 def read_body() -> Body:

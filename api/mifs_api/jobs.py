@@ -22,6 +22,7 @@ from mifs_api.incoming import (
     Listing,
     Submitting,
     Waiting,
+    declared_size,
     idempotency_key,
     query,
     read_body,
@@ -41,6 +42,7 @@ def submit(name: str) -> Response:
         model = model_named(name)
     except ParameterError as unknown:
         abort(404, unknown.spelled("http"))
+    admit()
     own, others = split_query(Submitting)
     options = Submitting.parse(own)
     job = accept(model, model.parameters.parse(others), options.dataset)
@@ -109,6 +111,11 @@ def cancel(job_id: str) -> Response:
 def delete(job_id: str) -> Response:
     context().service.jobs.delete(owner(), job_id)
     return Response(status=204)
+
+
+def admit() -> None:
+    """Refuse what is past a limit or a cap. This comes first, since reading a form spools it."""
+    context().service.check_room(owner(), declared_size(), idempotency_key())
 
 
 def accept(model: Model, parameters: TableParameters, dataset: str | None = None) -> Job:

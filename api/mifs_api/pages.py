@@ -5,15 +5,15 @@ from pathlib import Path
 import flask_swagger_ui
 from flask import Blueprint, redirect, render_template, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import Unauthorized
+from werkzeug.exceptions import LengthRequired, Unauthorized
 
 from mifs.base.errors import InputError
 from mifs.jobs.schema import UNFINISHED
 from mifs.models.registry import MODELS, Model, model_named
 from mifs_api.access import KEY_COOKIE, owner, public, refuse_other_origins
 from mifs_api.context import context
-from mifs_api.incoming import Listing
-from mifs_api.jobs import accept, find
+from mifs_api.incoming import SMALL_BODY, Listing
+from mifs_api.jobs import accept, admit, find
 
 blueprint = Blueprint("pages", __name__, template_folder="templates")
 
@@ -29,6 +29,7 @@ def home() -> ResponseReturnValue:
 @blueprint.post("/jobs/<name>")
 def submit(name: str) -> ResponseReturnValue:
     model = model_named(name)
+    admit()
     try:
         filled = [(key, value) for key, value in request.form.items(multi=True) if value]
         job = accept(model, model.parameters.parse(filled))
@@ -55,7 +56,9 @@ def cancel(job_id: str) -> ResponseReturnValue:
 def sign_in() -> ResponseReturnValue:
     """Keep the key in a cookie that no script and no other site can use. No key signs out."""
     refuse_other_origins()
-    request.max_content_length = 1000
+    if request.content_length is None:  # Anyone could hold a thread with a body that never ends.
+        raise LengthRequired
+    request.max_content_length = SMALL_BODY
     key, response = request.form.get("key", "").strip(), redirect(url_for(".home"), 303)
     if not key:
         response.delete_cookie(KEY_COOKIE)

@@ -1,26 +1,51 @@
-"""The HTTP server, waitress."""
+"""The HTTP server, uvicorn. It reads a body only as fast as the application asks for it."""
 
 import socket
+import sys
+from contextlib import suppress
 from ipaddress import ip_address
+from math import ceil
 
+import uvicorn
 from flask import Flask
-from waitress import create_server
-from waitress.channel import HTTPChannel
-from waitress.server import BaseWSGIServer
-from waitress.task import ErrorTask
 
 from mifs.base.errors import SettingsError
-from mifs.base.limits import limits, past
-from mifs.jobs.schema import Problem
-from mifs_api.problems import PROBLEM_TYPE
-from mifs_api.waiting import MOST_WAITERS
+from mifs_api.bridge import Bridge
+from mifs_api.connection import connection_class
+from mifs_api.context import context
 
-_THREADS = MOST_WAITERS + 32  # Long polls never take them all.
-_FORM_OVERHEAD = 1 << 16
+_LONGEST_HEAD = 1 << 18
+_OPEN_FILES = 10_240
 
 
-def listen(app: Flask, host: str, port: int, has_keys: bool) -> BaseWSGIServer:
-    """Bind the address. Requests are answered once the server runs."""
+class Server(uvicorn.Server):
+    def __init__(self, app: Flask) -> None:
+        with app.app_context():
+            self._watcher, settings = context().watcher, context().service.settings
+        config = uvicorn.Config(
+            Bridge(app),
+            interface="asgi3",
+            loop="asyncio",
+            http=connection_class(settings.idle_seconds),
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=ceil(settings.idle_seconds),
+            h11_max_incomplete_event_size=_LONGEST_HEAD,
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._watcher.close()
+        await super().shutdown(sockets)
+
+
+def listen(host: str, port: int, has_keys: bool) -> socket.socket:
+    """Bind the address. Requests are answered once a server runs on it."""
+    allow_many_connections()
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         address = socket.getaddrinfo(host or None, port, family, flags=socket.AI_PASSIVE)[0][4]
@@ -29,43 +54,20 @@ def listen(app: Flask, host: str, port: int, has_keys: bool) -> BaseWSGIServer:
                 f"Without API keys, anyone who reaches {host} could use MIFS, so it runs on "
                 "loopback only. First make a key: mifs keys create"
             )
-        listener = socket.create_server(address, family=family, backlog=1024)
+        return socket.create_server(address, family=family)
     except OSError as error:
         raise SettingsError(
             f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port."
         ) from None
-    server = create_server(
-        app,
-        sockets=[listener],
-        ident="mifs",
-        threads=_THREADS,
-        connection_limit=1000,
-        asyncore_use_poll=True,
-        recv_bytes=1 << 20,
-        max_request_body_size=limits().max_bytes + _FORM_OVERHEAD,
-    )
-    server.channel_class = _Channel
-    return server
 
 
-class _ProblemTask(ErrorTask):  # type: ignore[misc]
-    """What waitress itself refuses, such as too long a body, as a problem document."""
+def allow_many_connections() -> None:
+    """A process starts with room for 1,024 open files on Linux, and for 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
 
-    def execute(self) -> None:
-        error = self.request.error
-        detail = str(past("max_bytes")) if error.code == 413 else error.body
-        body = Problem.of(error.code, detail).model_dump_json().encode()
-        self.status = f"{error.code} {error.reason}"
-        self.response_headers.append(("Content-Type", PROBLEM_TYPE))
-        self.content_length = len(body)
-        self.set_close_on_finish()
-        self.write(body)
-
-
-class _Channel(HTTPChannel):  # type: ignore[misc]
-    error_task_class = _ProblemTask
-
-    def send_continue(self) -> None:
-        # waitress would ask for a body that it has already decided to refuse.
-        if not self.request.error:
-            super().send_continue()
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))

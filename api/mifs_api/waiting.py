@@ -14,14 +14,14 @@ class Watcher:
     def __init__(self, jobs: JobRecords) -> None:
         self._jobs = jobs
         self._waiters: dict[Event, str] = {}
-        self._is_watching = False
+        self._is_watching = self._is_closed = False
         self._lock = Lock()
 
     def wait(self, job_id: str, seconds: float) -> None:
         """Return when the job has ended or the time is up; at once, if too many wait already."""
         ended = Event()
         with self._lock:
-            if len(self._waiters) >= MOST_WAITERS:
+            if self._is_closed or len(self._waiters) >= MOST_WAITERS:
                 return
             self._waiters[ended] = job_id
             if not self._is_watching:
@@ -30,6 +30,13 @@ class Watcher:
         ended.wait(seconds)
         with self._lock:
             del self._waiters[ended]
+
+    def close(self) -> None:
+        """End all waits, since the server is stopping."""
+        with self._lock:
+            self._is_closed = True
+            for ended in self._waiters:
+                ended.set()
 
     def _watch(self) -> None:
         while waiters := self._waiters_or_stop():

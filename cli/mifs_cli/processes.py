@@ -1,7 +1,7 @@
 """Puts the parts of the service together."""
 
 import signal
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from threading import Event, Thread
 from typing import Literal
 
@@ -14,7 +14,7 @@ from mifs.jobs.database import OUTAGES
 from mifs.jobs.service import Service
 from mifs.jobs.settings import Settings
 from mifs_api.app import create_app
-from mifs_api.server import listen
+from mifs_api.server import Server, listen
 from mifs_cli.logs import set_up_logging
 from mifs_cli.supervision import supervised_worker
 from mifs_worker.reconciler import Reconciler
@@ -41,14 +41,14 @@ def open_service(migrate: Literal["never", "always", "if embedded"] = "never") -
 
 def run_api(service: Service, host: str, port: int, with_worker: bool) -> None:
     """Serve until SIGINT or SIGTERM."""
-    server = listen(create_app(service), host, port, service.keys.are_required())
+    listener = listen(host, port, service.keys.are_required())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     stop = Event()
-    with ExitStack() as parts:
+    with suppress(KeyboardInterrupt), listener, ExitStack() as parts:
         if with_worker:
             parts.enter_context(supervised_worker())
         parts.callback(stop.set)
         Thread(target=Reconciler(service).run, args=[stop], name="reconciler", daemon=True).start()
         address = f"[{host}]" if ":" in host else host
-        click.echo(f"MIFS is at http://{address}:{server.effective_port}. Ctrl-C stops it.")
-        server.run()
+        click.echo(f"MIFS is at http://{address}:{listener.getsockname()[1]}. Ctrl-C stops it.")
+        Server(create_app(service)).run([listener])

@@ -84,3 +84,9 @@ def blocks(rows, sizes, seed=0, noise=0.5):
 
 def names(result):
     return [feature.feature for feature in result.features]
+
+
+def five_megabytes():
+    """More than one chunk of an upload. It passes at submission, and would fail as a job."""
+    header, *rows = EXAMPLE.read_bytes().splitlines(keepends=True)
+    return b"".join([header, *rows * 50])

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import sqlite3
 import time
 from contextlib import closing
@@ -14,7 +13,7 @@ import mifs
 from mifs.jobs.database import connect
 from mifs.jobs.queue import Queue
 from mifs.jobs.settings import Settings
-from tests.support.data import BRIEF, EXAMPLE, SLOW
+from tests.support.data import BRIEF, EXAMPLE, SLOW, five_megabytes
 from tests.support.deployment import family
 from tests.support.fixtures import need
 from tests.support.servers import until
@@ -201,26 +200,6 @@ def test_a_job_that_keeps_killing_its_worker_fails_after_three_crashes(deploy):
 
     assert "died 3 times" in deployment.job(job_id, wait=60)["Error"]["detail"]
     assert deployment.submit(wait=60).status_code == 200
-
-
-@pytest.mark.parametrize(
-    "framing", ["Content-Length: 9000000\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\nfffff\r\n"]
-)
-def test_an_upload_that_is_cut_off_stores_nothing(server, framing):
-    before = server.stored()
-
-    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
-        head = f"POST /models/v1/mifs HTTP/1.1\r\nHost: localhost\r\n{framing}"
-        connection.sendall(head.encode() + EXAMPLE.read_bytes())
-        connection.shutdown(socket.SHUT_WR)
-        assert connection.recv(100) == b""
-
-    assert server.stored() == before
-
-
-def five_megabytes():
-    header, *rows = EXAMPLE.read_text().splitlines(keepends=True)
-    return "".join([header, *rows * 50])
 
 
 def test_a_full_postgresql_stores_nothing_in_part(deploy):

@@ -67,10 +67,10 @@ class JobRecords:
                 "or raise MIFS_MAX_QUEUED_JOBS."
             )
 
-    def earlier(self, connection: Connection, order: Order) -> Earlier | None:
-        if order.idempotency_key is None:
+    def earlier(self, connection: Connection, owner: int, key: str | None) -> Earlier | None:
+        if key is None:
             return None
-        query = select(jobs).filter_by(owner_id=order.owner, idempotency_key=order.idempotency_key)
+        query = select(jobs).filter_by(owner_id=owner, idempotency_key=key)
         row = connection.execute(query).first()
         return Earlier(_as_job(row), row.fingerprint) if row else None
 

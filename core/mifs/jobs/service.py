@@ -26,13 +26,21 @@ class Service:
         self.keys = Keys(self.engine)
         self.queue = Queue(settings)
 
+    def check_room(self, owner: int, size: int, idempotency_key: str | None) -> None:
+        """Refuse a job that a cap has no room for, unless it may repeat one that was accepted."""
+        with self.engine.connect() as connection:
+            if self.jobs.earlier(connection, owner, idempotency_key):
+                return
+            self.jobs.check_room(connection, owner)
+        self.uploads.check_room(owner, size)
+
     def submit(self, order: Order, table: Iterable[bytes] | str) -> Job:
         """Commit, then publish. `table` is the chunks of an upload, or a dataset's id."""
         fingerprint = _Fingerprint(order, table)
         with self.engine.connect() as connection:
-            if earlier := self.jobs.earlier(connection, order):
-                return earlier.if_same(fingerprint.finish())
-            self.jobs.check_room(connection, order.owner)
+            earlier = self.jobs.earlier(connection, order.owner, order.idempotency_key)
+        if earlier:
+            return earlier.if_same(fingerprint.finish())
 
         if isinstance(table, str):
             source = self.uploads.hold_dataset(order.owner, table)
@@ -40,7 +48,7 @@ class Service:
             source = self.uploads.receive(order.owner, fingerprint.chunks)
         try:
             with source as (transaction, upload_id):
-                if earlier := self.jobs.earlier(transaction, order):
+                if earlier := self.jobs.earlier(transaction, order.owner, order.idempotency_key):
                     raise _Overtaken(earlier)
                 job = self.jobs.add(transaction, order, upload_id, fingerprint.finish())
         except _Overtaken as overtaken:

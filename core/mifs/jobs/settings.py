@@ -17,6 +17,7 @@ class Settings(Environment):
     database_url: str | None = Field(None, repr=False)
     database_password_file: FilePath | None = None
     broker_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
+    idle_seconds: PositiveFloat = 120
     lease_seconds: PositiveFloat = 30
     worker_cores: PositiveInt | None = None
     worker_jobs: PositiveInt | None = None

@@ -49,6 +49,12 @@ class Uploads:
     engine: Engine
     most_bytes_per_owner: int
 
+    def check_room(self, owner: int, size: int) -> None:
+        """Refuse `size` more bytes if they would not fit."""
+        if size:
+            with self.engine.connect() as connection:
+                _check_room(connection, owner, self.most_bytes_per_owner, size)
+
     @contextmanager
     def receive(
         self, owner: int, chunks: Iterable[bytes], is_dataset: bool = False
@@ -160,9 +166,9 @@ class Uploads:
                 connection.execute(delete(uploads).filter_by(id=upload_id).where(is_due))
 
 
-def _check_room(connection: Connection, owner: int, room: int) -> None:
+def _check_room(connection: Connection, owner: int, room: int, coming: int = 0) -> None:
     stored = connection.scalar(select(func.sum(uploads.c.size)).filter_by(owner_id=owner))
-    if (stored or 0) > room:
+    if (stored or 0) + coming > room:
         raise QuotaError(
             f"Your tables would take over {room:,} bytes. Delete some jobs or datasets, or raise "
             "MIFS_MAX_STORED_BYTES."
