@@ -12,7 +12,7 @@ from mifs.base.limits import enforce
 from mifs.base.parameters import AnyCase, Parameters, fold
 from mifs.base.scratch import blocks_of
 from mifs.jobs.schema import ID, Status
-from mifs.jobs.uploads import CHUNK_BYTES
+from mifs.jobs.storage.store import CHUNK_BYTES
 from mifs.table.read.body import HEAD_BYTES
 
 LONGEST_WAIT = 300

@@ -1,6 +1,7 @@
 """Submit a job, follow it, and end it."""
 
 from contextlib import suppress
+from itertools import chain
 
 from flask import Blueprint, Response, abort, request, url_for
 from pydantic_core import to_json
@@ -92,7 +93,9 @@ def file(job_id: str, name: str) -> Response:
         days = context().service.settings.upload_days
         kept = f"{say_files(list(stored))} Files are kept for {days:g} days."
         abort(404, f"There is no file {quote(name)}. {kept}")
-    response = Response(uploads.read(stored[name].upload_id), mimetype="text/csv")
+    chunks = uploads.read(stored[name].upload_id)
+    first = next(chunks, b"")  # A fault of the store shows before the status is sent.
+    response = Response(chain([first], chunks), mimetype="text/csv")
     response.content_length = stored[name].size  # So that a download cut short shows as such.
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
@@ -109,7 +112,7 @@ def cancel(job_id: str) -> Response:
 
 @blueprint.delete("/jobs/<id:job_id>")
 def delete(job_id: str) -> Response:
-    context().service.jobs.delete(owner(), job_id)
+    context().service.delete_job(owner(), job_id)
     return Response(status=204)
 
 
@@ -123,11 +126,8 @@ def accept(model: Model, parameters: TableParameters, dataset: str | None = None
     service, body = context().service, read_body()
     if dataset and body.head:
         abort(400, "The request has both a dataset and a body. Send one of them.")
-    head = (
-        next(service.uploads.read(service.uploads.dataset(owner(), dataset).id), b"")
-        if dataset
-        else body.head
-    )
+    uploads = service.uploads
+    head = uploads.head(uploads.dataset(owner(), dataset).id) if dataset else body.head
     check_head(head, parameters)
     order = Order(owner(), model.name, parameters.to_dict(), idempotency_key())
     job = service.submit(order, dataset or body.chunks)

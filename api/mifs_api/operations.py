@@ -27,8 +27,9 @@ def health() -> dict[str, str]:
 @blueprint.get("/readyz")
 @public
 def readiness() -> dict[str, str]:
-    """Ready means able to accept jobs, which needs the database and not the broker."""
+    """Ready means able to accept jobs, which needs the database and the store, not the broker."""
     context().service.keys.are_required()
+    context().service.uploads.check_store()
     return {"Status": "ok"}
 
 

@@ -6,7 +6,7 @@ from flask import Blueprint, Response
 from werkzeug.exceptions import HTTPException
 
 from mifs.base.errors import InputError
-from mifs.jobs.database import OUTAGES
+from mifs.jobs.database import OUTAGES, StoreError
 from mifs.jobs.refusals import QuotaError
 from mifs.jobs.schema import Problem
 
@@ -36,8 +36,9 @@ def _http_error(error: HTTPException) -> Response:
 
 
 def _outage(error: Exception) -> Response:
-    log.warning("The database is not available: %s", getattr(error, "orig", error))
-    response = answer_problem(Problem.of(503, "The database is not available. Try again shortly."))
+    part = "store of tables" if isinstance(error, StoreError) else "database"
+    log.warning("The %s is not available: %s", part, getattr(error, "orig", error))
+    response = answer_problem(Problem.of(503, f"The {part} is not available. Try again shortly."))
     response.headers["Retry-After"] = "5"
     return response
 

@@ -45,6 +45,6 @@ def revoke(key_id: str) -> None:
 
 
 def _open() -> "Keys":
-    from mifs_cli.processes import open_service
+    from mifs_cli.opening import open_database
 
-    return open_service(migrate="if embedded").keys
+    return open_database(migrate="if embedded").keys

@@ -28,7 +28,7 @@ def set_up_logging(level: str) -> None:
     )
     logging.basicConfig(handlers=[handler], level=max(logging.WARNING, _number(level)))
     logging.captureWarnings(True)
-    for package in ("mifs", "mifs_api", "mifs_worker", "mifs_cli"):
+    for package in ("mifs", "mifs_api", "mifs_worker", "mifs_migrations", "mifs_cli"):
         logging.getLogger(package).setLevel(_number(level))
 
 

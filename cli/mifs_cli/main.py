@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mifs.base.errors import InputError, ServiceError, SettingsError, printable
-from mifs_cli import keys, remote, run, serving
+from mifs_cli import backups, keys, remote, run, serving
 
 FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -34,6 +34,8 @@ class _Commands(click.Group):
         serving.api,
         serving.worker,
         serving.migrate,
+        backups.backup,
+        backups.restore,
         keys.keys,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

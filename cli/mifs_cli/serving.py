@@ -22,9 +22,9 @@ data_dir_option = click.option(
 @data_dir_option
 def serve(host: str, port: int) -> None:
     """Migrate, then run the API, the reconciler and a worker."""
-    from mifs_cli import processes
+    from mifs_cli import opening, processes
 
-    processes.run_api(processes.open_service(migrate="always"), host, port, with_worker=True)
+    processes.run_api(opening.open_migrated(), host, port, with_worker=True)
 
 
 @click.command()
@@ -32,27 +32,32 @@ def serve(host: str, port: int) -> None:
 @_port
 def api(host: str, port: int) -> None:
     """Run the API and the reconciler."""
-    from mifs_cli import processes
+    from mifs_cli import opening, processes
 
-    processes.run_api(processes.open_service(), host, port, with_worker=False)
+    processes.run_api(opening.open_service(), host, port, with_worker=False)
 
 
 @click.command()
 @click.option("--until-stdin-closes", is_flag=True, hidden=True)
 def worker(until_stdin_closes: bool) -> None:
     """Run a worker."""
-    from mifs_cli import processes, supervision
+    from mifs_cli import opening, supervision
     from mifs_worker.worker import run_worker
 
+    service = opening.open_for_forking()
     if until_stdin_closes:
         supervision.stop_with_parent()
-    raise SystemExit(run_worker(processes.open_service()))
+    raise SystemExit(run_worker(service))
 
 
 @click.command()
-def migrate() -> None:
-    """Create the database's tables, or bring them up to date."""
-    from mifs_cli import processes
+@click.option(
+    "--without-tables", is_flag=True, help="Go on although the stored tables are lost for good."
+)
+@data_dir_option
+def migrate(without_tables: bool) -> None:
+    """Create the database and the store, or bring them up to date."""
+    from mifs_cli import opening
 
-    processes.open_service(migrate="always")
+    opening.open_migrated(accept_loss=without_tables)
     click.echo("The database is up to date.")

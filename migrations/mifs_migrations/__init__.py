@@ -17,15 +17,15 @@ _ONE_AT_A_TIME = {
 }
 
 
-def upgrade(engine: Engine) -> None:
-    """Bring the database to this version's schema in one transaction."""
+def upgrade(engine: Engine, revision: str = "head") -> None:
+    """Bring the database to this version's schema, or to an earlier one, in one transaction."""
     config = Config()
     config.set_main_option("script_location", _FOLDER.replace("%", "%%"))
     with engine.begin() as connection:
         connection.exec_driver_sql(_ONE_AT_A_TIME[engine.name])
         _known_revision(connection)
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)
 
 
 def require_current(engine: Engine) -> None:

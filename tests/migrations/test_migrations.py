@@ -4,8 +4,6 @@ from alembic.runtime.migration import MigrationContext
 
 import mifs_migrations
 from mifs.base.errors import SettingsError
-from mifs.jobs.keys import FIRST_OWNER
-from mifs.jobs.records import Order
 from mifs.jobs.tables import metadata
 from tests.support.deployment import Deployment
 
@@ -15,18 +13,6 @@ def test_the_migrations_match_the_tables_and_may_run_again(service):
 
     with service.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-
-
-def test_an_upgrade_keeps_what_was_stored(service):
-    job = service.submit(Order(FIRST_OWNER, "mifs", {}), [b"table"])
-    with service.engine.begin() as connection:
-        connection.exec_driver_sql("DROP TABLE files")
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
-
-    mifs_migrations.upgrade(service.engine)
-
-    assert list(service.uploads.read(service.transitions.claim(job.id).upload_id)) == [b"table"]
-    assert service.uploads.files_of(job.id) == {}
 
 
 def test_a_later_schema_is_refused(service):
@@ -44,6 +30,7 @@ def test_a_later_schema_is_refused(service):
         ("api", {}, "Run: mifs migrate"),
         ("worker", {}, "Run: mifs migrate"),
         ("migrate", {"database_url": "mysql://me:hush@db/x"}, "MIFS_DATABASE_URL"),
+        ("migrate", {"storage_url": "s3://me:hush@bucket"}, "MIFS_STORAGE_URL"),
         ("serve", {"lease_seconds": "soon"}, "MIFS_LEASE_SECONDS"),
         ("serve", {"max_rows": -1}, "MIFS_MAX_ROWS"),
     ],

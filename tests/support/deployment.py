@@ -14,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
 from mifs.jobs.database import connect
+from mifs.jobs.service import Service
 from mifs.jobs.settings import Settings
 from tests.support.data import EXAMPLE
 from tests.support.servers import free_port, until
@@ -31,6 +32,10 @@ class Deployment:
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
         self.processes = []
+
+    @classmethod
+    def of(cls, settings, folder, **more):
+        return cls(folder, **settings.model_dump(exclude_unset=True, exclude_none=True) | more)
 
     def __enter__(self):
         return self
@@ -116,7 +121,7 @@ class Deployment:
         engine = connect(Settings(**self.settings).database)
         try:
             with engine.begin() as connection:
-                result = connection.execute(text(sql))
+                result = connection.execute(text(sql) if isinstance(sql, str) else sql)
                 return result.all() if result.returns_rows else None
         finally:
             engine.dispose()
@@ -143,9 +148,13 @@ class Deployment:
         until(lambda: self.metrics()["mifs_workers_live",] == count)
 
     def stored(self):
-        """The number of rows in each table that a submission writes."""
-        tables = ("jobs", "uploads", "upload_chunks")
-        return self.query("SELECT " + ", ".join(f"(SELECT count(*) FROM {t})" for t in tables))[0]
+        """The number of jobs, of uploads, and of objects in the store."""
+        service = Service(Settings(**self.settings))
+        try:
+            rows = self.query("SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM uploads)")
+            return (*rows[0], len(service.uploads.store.sizes()))
+        finally:
+            service.engine.dispose()
 
 
 def family(process):

@@ -1,13 +1,17 @@
 import shutil
 from contextlib import ExitStack
+from tempfile import mkdtemp
 
 import pytest
 
 import mifs_migrations
 from mifs.jobs.service import Service
 from mifs.jobs.settings import Settings
+from mifs_migrations.moving import move_tables
 from tests.support.deployment import Deployment
-from tests.support.servers import Postgres, Redis, postgres_programs
+from tests.support.servers import S3, Postgres, Redis, postgres_programs
+
+ON_EACH_STORE = pytest.mark.parametrize("service", ["folder", "chunks", "s3"], indirect=True)
 
 
 def need(program):
@@ -21,6 +25,10 @@ def migrated(settings):
     service = Service(settings)
     mifs_migrations.upgrade(service.engine)
     service.queue.create()
+    try:
+        move_tables(service.engine, service.uploads.store)
+    finally:
+        service.engine.dispose()
     return service
 
 
@@ -30,6 +38,13 @@ def postgres():
     server = Postgres()
     yield server
     server.remove()
+
+
+@pytest.fixture(scope="session")
+def s3():
+    server = S3()
+    yield server
+    server.stop()
 
 
 @pytest.fixture
@@ -68,14 +83,38 @@ def server(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def service(request, tmp_path):
-    """A migrated database and a queue, with no processes."""
-    is_sqlite = request.param == "sqlite"
-    url = None if is_sqlite else request.getfixturevalue("postgres").new_database()
-    service = migrated(Settings(data_dir=tmp_path, database_url=url))
-    yield service
-    service.engine.dispose()
+@pytest.fixture
+def new_settings(request, tmp_path):
+    """Make an empty service's settings. A folder goes with SQLite, the rest with PostgreSQL."""
+
+    def make(store):
+        urls = {}
+        if store != "folder":
+            urls["database_url"] = request.getfixturevalue("postgres").new_database()
+        if store == "s3":
+            urls["storage_url"] = request.getfixturevalue("s3").new_bucket()
+        return Settings(data_dir=mkdtemp(dir=tmp_path), **urls)
+
+    return make
+
+
+@pytest.fixture
+def open_service():
+    """Make a migrated database, a store and a queue from settings, with no processes."""
+    with ExitStack() as stack:
+
+        def make(settings):
+            service = migrated(settings)
+            stack.callback(service.engine.dispose)
+            return service
+
+        yield make
+
+
+@pytest.fixture(params=["folder", "chunks"])
+def service(request, new_settings, open_service):
+    """On each database. `ON_EACH_STORE` adds S3."""
+    return open_service(new_settings(request.param))
 
 
 @pytest.fixture
@@ -89,7 +128,7 @@ def deploy(request, tmp_path):
                 settings["broker_url"] = request.getfixturevalue("redis").url
             settings = {"lease_seconds": 2, "worker_jobs": 1, "worker_cores": 1} | settings
             deployment = stack.enter_context(Deployment(tmp_path, **settings))
-            migrated(Settings(**deployment.settings)).engine.dispose()
+            migrated(Settings(**deployment.settings))
             return deployment
 
         yield make

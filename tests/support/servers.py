@@ -1,14 +1,16 @@
-"""Throwaway PostgreSQL and Redis servers on free loopback ports."""
+"""Throwaway PostgreSQL, Redis and S3 servers on free loopback ports."""
 
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 from uuid import uuid4
 
+import httpx
 import psycopg
 import redis
 
@@ -18,7 +20,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def until(condition, seconds=60, ignoring=()):
+def until(condition, seconds=60, ignoring=(), pause=0.03):
     """Poll until the condition gives something true, and return that."""
     deadline = time.monotonic() + seconds
     while True:
@@ -28,7 +30,7 @@ def until(condition, seconds=60, ignoring=()):
         except ignoring:
             pass
         assert time.monotonic() < deadline, f"Still not so after {seconds} s"
-        time.sleep(0.03)
+        time.sleep(pause)
 
 
 def postgres_programs():
@@ -38,8 +40,9 @@ def postgres_programs():
 
 
 class Postgres:
-    def __init__(self, password="secret"):
-        self.port, self.password = free_port(), password
+    def __init__(self, password="secret", fsync="off"):
+        """Only a benchmark needs to wait for the disk: a test kills processes, not the machine."""
+        self.port, self.password, self._fsync = free_port(), password, fsync
         self._user = "postgres" if os.geteuid() == 0 else None  # initdb refuses root.
         self._folder = Path(tempfile.mkdtemp(prefix="mifs-postgres-"))
         (self._folder / "password").write_text(password)
@@ -49,7 +52,7 @@ class Postgres:
         self.start()
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k ''"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
 
     def stop(self, mode="immediate"):
@@ -93,3 +96,34 @@ class Redis:
     def command(self, *words):
         with redis.Redis(port=self.port, host="127.0.0.1", retry=None) as client:
             return client.execute_command(*words)
+
+
+class S3:
+    """moto's server. From its start on, this process and its children know no other S3."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(self.port)]
+        quiet = subprocess.DEVNULL
+        self.process = subprocess.Popen(command, stdout=quiet, stderr=quiet)
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            del os.environ[name]
+        os.environ.update(
+            AWS_ENDPOINT_URL=self.url,
+            AWS_ACCESS_KEY_ID="test",
+            AWS_SECRET_ACCESS_KEY="test",
+            AWS_REGION="us-east-1",
+        )
+        self.http = httpx.Client(base_url=self.url, trust_env=False)
+        until(lambda: self.http.get("/"), ignoring=httpx.TransportError)
+
+    def stop(self):
+        self.http.close()
+        self.process.kill()
+        self.process.wait()
+
+    def new_bucket(self):
+        name = f"test-{uuid4().hex}"
+        self.http.put(f"/{name}").raise_for_status()
+        return f"s3://{name}/mifs"

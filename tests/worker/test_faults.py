@@ -215,14 +215,47 @@ def test_a_full_postgresql_stores_nothing_in_part(deploy):
     assert "STRAT1" not in deployment.log
 
 
+def test_a_full_folder_stores_nothing_in_part(deploy):
+    need("prlimit")
+    deployment = deploy()
+    deployment.start_api(under=["prlimit", "--fsize=4500000"])
+
+    refused, accepted = deployment.submit(five_megabytes()), deployment.submit()
+
+    assert (refused.status_code, accepted.status_code) == (503, 202)
+    assert deployment.stored() == (1, 1, 1)
+
+
 def test_a_full_sqlite_stores_nothing_in_part(deploy):
     need("prlimit")
     deployment = deploy()
-    deployment.start_api(under=["prlimit", "--fsize=12000000"])
+    deployment.start_api(under=["prlimit", "--fsize=400000"])
 
-    statuses = [deployment.submit(five_megabytes()).status_code for _ in range(3)]
+    statuses = [deployment.submit().status_code for _ in range(12)]
 
     accepted = statuses.count(202)
     assert set(statuses) == {202, 503}
     assert deployment.query("SELECT count(*) FROM jobs") == [(accepted,)]
     assert deployment.query("SELECT count(*) FROM uploads WHERE kind != 'partial'") == [(accepted,)]
+
+
+def test_a_job_waits_for_a_store_that_is_away_and_fails_if_its_table_is_lost(deploy):
+    deployment = deploy()
+    worker = deployment.start_worker()
+    deployment.start_api()
+    deployment.wait_for_workers(1)
+    (folder,) = deployment.folder.glob("data/tables/*")
+    away = folder.with_name("away")
+    deployment.freeze(worker)
+    lost = deployment.submit().json()["Id"]
+    next(folder.iterdir()).unlink()
+    kept = deployment.submit().json()["Id"]
+
+    folder.rename(away)
+    os.killpg(worker.pid, signal.SIGCONT)
+    until(lambda: deployment.job(kept)["Attempts"] > 1)
+    assert deployment.http.get("/readyz").status_code == deployment.submit().status_code == 503
+    away.rename(folder)
+
+    assert deployment.job(kept, wait=60)["Result"] == undisturbed()
+    assert deployment.job(lost, wait=60)["Error"]["status"] == 410

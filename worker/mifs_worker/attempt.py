@@ -2,15 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
 from mifs.base.errors import InputError
 from mifs.base.runtime import Runtime
-from mifs.base.scratch import scratch_file
-from mifs.jobs.database import OUTAGES
+from mifs.jobs.database import OUTAGES, StoreError
 from mifs.jobs.schema import Problem
 from mifs.jobs.service import Service
 from mifs.jobs.transitions import Claim
@@ -19,6 +18,7 @@ from mifs.models.registry import model_named
 from mifs.models.stored import upgrade_parameters
 from mifs_worker.cores import Cores
 from mifs_worker.heartbeat import Heartbeat
+from mifs_worker.sources import Sources, watched
 
 _RETRY_SECONDS = 0.5
 
@@ -32,6 +32,7 @@ class _Interrupted(Exception):
 @dataclass(frozen=True)
 class JobRunner:
     service: Service
+    sources: Sources
     cores: Cores
     is_stopping: Callable[[], bool]
 
@@ -50,7 +51,9 @@ class JobRunner:
                 outcome = partial(transitions.succeed, claim, *self._run(claim, heartbeat, drafts))
             except InputError as error:
                 outcome = partial(transitions.fail, claim, Problem.of_input(error))
-            except (_Interrupted, *OUTAGES):
+            except (_Interrupted, *OUTAGES) as error:
+                if isinstance(error, StoreError):
+                    log.warning("The store of tables is not available: %s", error, extra=about)
                 outcome = partial(transitions.hand_back, claim)
             except OSError as error:  # Its disk, most likely. The lapsed lease counts as a crash.
                 log.error("This worker cannot run the job: %s", error.strerror, extra=about)
@@ -81,20 +84,14 @@ class JobRunner:
                 )
             heartbeat.report(stage, fraction)
 
-        def watched(stage: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
-            for chunk in chunks:
-                progress(stage, 0)
-                yield chunk
-
         model, uploads = model_named(claim.model), self.service.uploads
-        with scratch_file(watched("Fetching the table", uploads.read(claim.upload_id))) as path:
-            parameters = model.parameters.parse(upgrade_parameters(model.name, claim.parameters))
-            runtime = Runtime(self.cores.count, progress, self.cores.turn)
-            result = model.run(path, parameters, runtime)
-        files = {}
-        for name in result.file_names:
-            blocks = watched(f"Storing {name}", result.file(name).blocks())
-            files[name] = drafts.enter_context(uploads.draft_file(claim.owner, blocks))
+        parameters = model.parameters.parse(upgrade_parameters(model.name, claim.parameters))
+        runtime, files = Runtime(self.cores.count, progress, self.cores.turn), {}
+        with self.sources.open(claim.upload_id, parameters.read_options, runtime) as source:
+            result = model.run(source, parameters, runtime)
+            for name in result.file_names:
+                blocks = watched(result.file(name).blocks(), f"Storing {name}", progress)
+                files[name] = drafts.enter_context(uploads.draft_file(claim.owner, blocks))
         return result.model_dump_json(), files
 
     def _record(self, outcome: Callable[[], bool]) -> bool:

@@ -1,8 +1,8 @@
-"""Brings the queue back in line with the database. Any number of copies may run."""
+"""Brings the queue and the store back in line with the database. Any number of copies may run."""
 
 import logging
-import time
-from threading import Event
+from collections.abc import Callable
+from threading import Event, Thread
 
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.service import Service
@@ -16,19 +16,20 @@ class Reconciler:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._patience = service.settings.lease_seconds / 3
-        self._next_sweep = 0.0
 
-    def run(self, stop: Event) -> None:
-        while not stop.is_set():
-            try:
-                self._take_back_silent_jobs()
-                self._publish_lost_messages()
-                self._sweep_uploads()
-            except OUTAGES:
-                log.warning("The reconciler cannot reach the database")
-            except Exception:
-                log.exception("The reconciler failed, and will try again")
-            stop.wait(min(1, self._patience / 2))
+    def start(self, stop: Event) -> None:
+        """Each duty has a thread, so that a slow store does not keep jobs waiting."""
+        duties = {
+            self._mend_jobs: min(1, self._patience / 2),
+            self._sweep_uploads: 6 * self._patience,
+            self._service.uploads.sweep_store: 360 * self._patience,  # Listing a bucket is dear.
+        }
+        for duty, pause in duties.items():
+            Thread(target=_repeat, args=[duty, pause, stop], name="reconciler", daemon=True).start()
+
+    def _mend_jobs(self) -> None:
+        self._take_back_silent_jobs()
+        self._publish_lost_messages()
 
     def _take_back_silent_jobs(self) -> None:
         for job_id in self._service.transitions.take_back_silent_jobs():
@@ -45,6 +46,15 @@ class Reconciler:
                 break
 
     def _sweep_uploads(self) -> None:
-        if time.monotonic() >= self._next_sweep:
-            self._service.uploads.sweep(keep_seconds=86_400 * self._service.settings.upload_days)
-            self._next_sweep = time.monotonic() + 6 * self._patience
+        self._service.uploads.sweep(keep_seconds=86_400 * self._service.settings.upload_days)
+
+
+def _repeat(duty: Callable[[], None], pause: float, stop: Event) -> None:
+    while not stop.is_set():
+        try:
+            duty()
+        except OUTAGES:
+            log.warning("The reconciler cannot reach the database or the store")
+        except Exception:
+            log.exception("The reconciler failed, and will try again")
+        stop.wait(pause)

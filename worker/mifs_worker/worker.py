@@ -22,6 +22,7 @@ from mifs.jobs.service import Service
 from mifs.models.registry import MODELS
 from mifs_worker.attempt import JobRunner
 from mifs_worker.cores import Cores
+from mifs_worker.sources import Sources
 
 _DEFAULT_JOBS = 2
 
@@ -33,7 +34,8 @@ def run_worker(service: Service) -> int:
     jobs = settings.worker_jobs or min(_DEFAULT_JOBS, core_count)
     cores = Cores(core_count, slots=jobs)
     stopping = RawValue(ctypes.c_bool, False)  # Shared with the children.
-    runner = JobRunner(service, cores, lambda: stopping.value)
+    sources = Sources(service)
+    runner = JobRunner(service, sources, cores, lambda: stopping.value)
 
     def run_job(job_id: str) -> None:
         runner.attempt(job_id)
@@ -52,7 +54,7 @@ def run_worker(service: Service) -> int:
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keep the process's own.
     # The forking process keeps no connection and no thread of ours, so its children report for it.
     is_forking = sys.platform == "linux"
-    report = partial(_report_alive_from_now_on, service, uuid4().hex)
+    report = partial(_start_chores, service, sources, uuid4().hex)
     (signals.worker_process_init if is_forking else signals.worker_ready).connect(
         report, weak=False
     )
@@ -76,11 +78,13 @@ def run_worker(service: Service) -> int:
     return 0 if stopping.value else int(worker.exitcode or 1)
 
 
-def _report_alive_from_now_on(service: Service, worker_id: str, **_signal: object) -> None:
-    def keep_reporting() -> None:
+def _start_chores(service: Service, sources: Sources, worker_id: str, **_signal: object) -> None:
+    def repeat() -> None:
         while True:
             with suppress(*OUTAGES, IntegrityError):  # Another child may report first.
                 report_alive(service.engine, worker_id, service.settings.lease_seconds)
+            with suppress(*OUTAGES, OSError):
+                sources.forget_deleted()
             time.sleep(service.settings.lease_seconds / 3)
 
-    Thread(target=keep_reporting, name="presence", daemon=True).start()
+    Thread(target=repeat, name="chores", daemon=True).start()

@@ -17,8 +17,19 @@ class LostWriteError(Exception):
     """The database no longer has something that it took a moment ago."""
 
 
-OUTAGES = (OperationalError, InternalError, InterfaceError, PoolTimeoutError, LostWriteError)
-"""The database is down, full, locked, read-only or out of reach. A later try may work."""
+class StoreError(Exception):
+    """The folder or the bucket that holds the tables failed."""
+
+
+OUTAGES = (
+    OperationalError,
+    InternalError,
+    InterfaceError,
+    PoolTimeoutError,
+    LostWriteError,
+    StoreError,
+)
+"""The database or the store is down, full, locked, read-only or out of reach. A retry may work."""
 
 
 def connect(url: URL) -> Engine:
@@ -40,7 +51,6 @@ def _set_up_postgresql(connection: Any, _record: object) -> None:
 
 
 def _set_up_sqlite(connection: Any, _record: object) -> None:
-    connection.execute("PRAGMA page_size = 65536")  # Stores an upload three times as fast.
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")  # A 202 outlives a power cut.
     connection.execute("PRAGMA foreign_keys = ON")
@@ -65,6 +75,18 @@ def unsynced(engine: Engine) -> Iterator[Connection]:
             if is_sqlite:
                 connection.rollback()
                 connection.exec_driver_sql("PRAGMA synchronous = FULL")
+
+
+@contextmanager
+def snapshot(engine: Engine) -> Iterator[Connection]:
+    """A connection that sees the database as it was at one moment, and holds up no writer."""
+    with engine.connect() as connection:
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("BEGIN")
+        else:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+        yield connection
 
 
 class Now(FunctionElement[datetime]):

@@ -111,8 +111,8 @@ class JobRecords:
         with self.engine.connect() as connection:
             return set(connection.scalars(query))
 
-    def delete(self, owner: int, job_id: str) -> None:
-        """With its result, its files and its own upload. Its worker finds its claim gone."""
+    def delete(self, owner: int, job_id: str) -> list[str]:
+        """With its result, its files and its own upload. Returns the ids of the deleted uploads."""
         this = (jobs.c.id == job_id) & (jobs.c.owner_id == owner)
         with self.engine.begin() as connection:
             # This changes nothing. It locks the job, which then cannot gain files.
@@ -123,9 +123,11 @@ class JobRecords:
             if row is None:
                 raise _no_job(job_id)
             made = select(files.c.upload_id).filter_by(job_id=job_id)
-            connection.execute(delete(uploads).where(uploads.c.id.in_(made)))
+            is_own = (uploads.c.id == row.upload_id) & (uploads.c.kind == "job")
+            gone = delete(uploads).where(uploads.c.id.in_(made) | is_own).returning(uploads.c.id)
+            upload_ids = list(connection.scalars(gone))
             connection.execute(delete(jobs).where(this))
-            connection.execute(delete(uploads).filter_by(id=row.upload_id, kind="job"))
+        return upload_ids
 
 
 def _no_job(job_id: str) -> NotFoundError:

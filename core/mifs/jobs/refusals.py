@@ -13,3 +13,10 @@ class ConflictError(InputError):
 
 class QuotaError(InputError):
     http_status = 429
+
+
+class LostTableError(InputError):
+    http_status = 410
+
+    def __init__(self) -> None:
+        super().__init__("The table is missing from the service's store, or damaged. Submit anew.")

@@ -13,10 +13,13 @@ ID = "[0-9a-f]{32}"
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
 
-# SQLite's times are UTC, but do not say so.
-Time = Annotated[
-    datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC))
-]
+
+def as_utc(time: datetime) -> datetime:
+    """SQLite's times are UTC, but do not say so."""
+    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+
+
+Time = Annotated[datetime, AfterValidator(as_utc)]
 
 
 class Problem(BaseModel):

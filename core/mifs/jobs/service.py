@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from mifs.jobs.database import OUTAGES, connect
 from mifs.jobs.keys import Keys
@@ -12,6 +13,7 @@ from mifs.jobs.queue import Queue
 from mifs.jobs.records import Earlier, JobRecords, Order
 from mifs.jobs.schema import Job
 from mifs.jobs.settings import Settings
+from mifs.jobs.storage.choice import open_store
 from mifs.jobs.transitions import Transitions
 from mifs.jobs.uploads import Uploads
 
@@ -22,9 +24,14 @@ class Service:
         self.engine = connect(settings.database)
         self.jobs = JobRecords(self.engine, settings.max_queued_jobs)
         self.transitions = Transitions(self.engine, settings.lease_seconds)
-        self.uploads = Uploads(self.engine, settings.max_stored_bytes)
         self.keys = Keys(self.engine)
         self.queue = Queue(settings)
+
+    @cached_property
+    def uploads(self) -> Uploads:
+        """Opened at first use, since the store is found from the migrated database."""
+        store = open_store(self.settings, self.engine)
+        return Uploads(self.engine, store, self.settings.max_stored_bytes)
 
     def check_room(self, owner: int, size: int, idempotency_key: str | None) -> None:
         """Refuse a job that a cap has no room for, unless it may repeat one that was accepted."""
@@ -55,6 +62,10 @@ class Service:
             return overtaken.by.if_same(fingerprint.finish())
         self.publish(job.id)  # The job is accepted whether or not the broker is up.
         return job
+
+    def delete_job(self, owner: int, job_id: str) -> None:
+        """With all that it stored. Its worker finds its claim gone."""
+        self.uploads.delete_objects(self.jobs.delete(owner, job_id))
 
     def publish(self, job_id: str) -> bool:
         if self.queue.publish(job_id):

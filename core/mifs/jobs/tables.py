@@ -43,6 +43,13 @@ api_keys = Table(
     Column("revoked_at", DateTime(timezone=True)),
 )
 
+storage = Table(  # It has one row.
+    "storage",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("is_outside", Boolean, nullable=False),  # In a folder or a bucket, and not in chunks.
+)
+
 uploads = Table(
     "uploads",
     metadata,

@@ -17,7 +17,7 @@ from mifs.jobs.uploads import Draft
 
 MOST_CRASHES = 3
 _NOT_RUNNING = {"lease_ends_at": None, "is_overdue": False, "progress": None}
-_QUEUED = {**_NOT_RUNNING, "status": "queued", "published_at": None}
+QUEUED = {**_NOT_RUNNING, "status": "queued", "published_at": None}
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Transitions:
 
     def hand_back(self, claim: Claim) -> bool:
         """Queue the job again, with no crash held against it."""
-        return bool(self._change(update(jobs).where(claim.fence).values(_QUEUED)))
+        return bool(self._change(update(jobs).where(claim.fence).values(QUEUED)))
 
     def cancel(self, job_id: str) -> bool:
         unfinished = update(jobs).where(jobs.c.id == job_id, jobs.c.status.in_(UNFINISHED))
@@ -116,7 +116,7 @@ class Transitions:
             "of memory or disk. Send a smaller table, or give the workers more of both.",
         )
         failed = self._change(crashed.where(is_last).values(_ended("failed", problem)))
-        return failed + self._change(crashed.where(~is_last).values(_QUEUED))
+        return failed + self._change(crashed.where(~is_last).values(QUEUED))
 
     def mark_unpublished(self, job_id: str) -> None:
         self._change(update(jobs).filter_by(id=job_id, status="queued").values(published_at=None))

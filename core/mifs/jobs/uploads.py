@@ -1,42 +1,56 @@
-"""Tables, sent or made by jobs, kept in the database so that hosts need share no disk."""
+"""Tables, sent or made by jobs. Each is a row, and an object in the store under the row's id.
 
+The row comes first, as a draft. The object is then written and synced, and only then is the row
+sealed. To delete, the row goes first. So a sealed row always has its object, and an object that no
+row names is never needed again.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, Engine, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from mifs.base.limits import enforce
-from mifs.jobs.database import OUTAGES, LostWriteError, Now, unsynced
+from mifs.jobs.database import OUTAGES, LostWriteError, Now, StoreError, unsynced
 from mifs.jobs.keys import lock_owner
-from mifs.jobs.refusals import ConflictError, NotFoundError, QuotaError
-from mifs.jobs.schema import UNFINISHED, Dataset
-from mifs.jobs.tables import files, jobs, upload_chunks, uploads
+from mifs.jobs.refusals import ConflictError, LostTableError, NotFoundError, QuotaError
+from mifs.jobs.schema import ID, UNFINISHED, Dataset
+from mifs.jobs.storage.store import CHUNK_BYTES, Store
+from mifs.jobs.tables import files, jobs, uploads
 
-CHUNK_BYTES = 4 << 20
+IS_DRAFT = uploads.c.kind == "partial"
 _ORPHAN_SECONDS = 600
 _OVERDRAFT = 2
 
 
 class Draft(NamedTuple):
-    """An upload that is stored, but is not yet durable and belongs to nothing."""
+    """An upload that belongs to nothing yet."""
 
     upload_id: str
-    chunks: int
 
     def seal(self, transaction: Connection, kind: Literal["job", "dataset", "file"]) -> None:
-        """A crash of the database may have lost a chunk, or the sweep may have taken them all."""
-        stored = select(func.count()).where(upload_chunks.c.upload_id == self.upload_id)
-        if_whole = (
-            update(uploads)
-            .filter_by(id=self.upload_id)
-            .where(stored.scalar_subquery() == self.chunks)
-        )
-        if not transaction.execute(if_whole.values(kind=kind)).rowcount:
-            raise LostWriteError("A part of an upload is gone.")
+        self.change(transaction, kind=kind)
+
+    def change(self, transaction: Connection, **values: Any) -> None:
+        """The sweep may have taken the draft, or a crash of the database may have lost it."""
+        this = update(uploads).filter_by(id=self.upload_id)
+        if not transaction.execute(this.values(values)).rowcount:
+            raise LostWriteError("An unfinished upload is gone.")
 
 
 class StoredFile(NamedTuple):
@@ -47,6 +61,7 @@ class StoredFile(NamedTuple):
 @dataclass(frozen=True)
 class Uploads:
     engine: Engine
+    store: Store
     most_bytes_per_owner: int
 
     def check_room(self, owner: int, size: int) -> None:
@@ -54,6 +69,11 @@ class Uploads:
         if size:
             with self.engine.connect() as connection:
                 _check_room(connection, owner, self.most_bytes_per_owner, size)
+
+    def check_store(self) -> None:
+        """A store that has vanished, such as a disk that is not mounted, is an outage."""
+        if not self.store.exists():
+            raise StoreError(f"The tables are not in {self.store}.")
 
     @contextmanager
     def receive(
@@ -63,14 +83,14 @@ class Uploads:
 
         What refers to the upload is written in that transaction, so both are kept or neither.
         """
-        draft = self._store(owner, _within_limit(chunks), self.most_bytes_per_owner)
+        draft = self.draft(uuid4().hex, owner, _within_limit(chunks), self.most_bytes_per_owner)
         try:
             with self.engine.begin() as sealing:
                 lock_owner(sealing, owner)
                 draft.seal(sealing, "dataset" if is_dataset else "job")
                 yield sealing, draft.upload_id
         except BaseException:
-            self._discard(draft.upload_id)
+            self._discard(draft)
             raise
 
     @contextmanager
@@ -79,37 +99,40 @@ class Uploads:
 
         The job was accepted, so it may overdraw its owner's room.
         """
-        draft = self._store(owner, chunks, _OVERDRAFT * self.most_bytes_per_owner)
+        draft = self.draft(uuid4().hex, owner, chunks, _OVERDRAFT * self.most_bytes_per_owner)
         try:
             yield draft
         finally:
-            self._discard(draft.upload_id)
+            self._discard(draft)
 
-    def _store(self, owner: int, chunks: Iterable[bytes], room: int) -> Draft:
-        """Each chunk is committed on its own: one long write would block SQLite's heartbeats."""
-        upload_id, size, position = uuid4().hex, 0, 0
+    def draft(self, upload_id: str, owner: int, chunks: Iterable[bytes], room: int | None) -> Draft:
+        """Store the chunks. Each counts against the owner's room before it is written."""
+        draft = Draft(upload_id)
+
+        def counted() -> Iterator[bytes]:
+            size = 0
+            for chunk in chunks:
+                size += len(chunk)
+                with unsynced(self.engine) as connection:
+                    draft.change(connection, size=size, touched_at=Now())
+                    if room is not None:
+                        _check_room(connection, owner, room)
+                yield chunk
+
         try:
-            with self.engine.begin() as connection:
+            with unsynced(self.engine) as connection:
                 new = {"id": upload_id, "owner_id": owner, "size": 0, "kind": "partial"}
                 connection.execute(insert(uploads).values(**new, touched_at=Now()))
-            for content in chunks:
-                size += len(content)
-                with unsynced(self.engine) as connection:
-                    this = update(uploads).filter_by(id=upload_id)
-                    connection.execute(this.values(size=size, touched_at=Now()))
-                    _check_room(connection, owner, room)
-                    chunk = {"upload_id": upload_id, "position": position, "content": content}
-                    connection.execute(insert(upload_chunks), chunk)
-                position += 1
+            self.store.write(upload_id, counted())
         except BaseException:
-            self._discard(upload_id)
+            self._discard(draft)
             raise
-        return Draft(upload_id, position)
+        return draft
 
-    def _discard(self, upload_id: str) -> None:
-        """Unless it is sealed. If this fails, the sweep finds the orphan."""
-        with suppress(*OUTAGES), self.engine.begin() as connection:
-            connection.execute(delete(uploads).filter_by(id=upload_id, kind="partial"))
+    def _discard(self, draft: Draft) -> None:
+        """Unless it is sealed, as it may be even if its commit raised."""
+        with suppress(*OUTAGES):  # The sweep finds what is left.
+            self.delete_where(IS_DRAFT & (uploads.c.id == draft.upload_id))
 
     @contextmanager
     def hold_dataset(self, owner: int, dataset_id: str) -> Iterator[tuple[Connection, str]]:
@@ -119,15 +142,46 @@ class Uploads:
             yield connection, _find_dataset(connection, owner, dataset_id).id
 
     def read(self, upload_id: str) -> Iterator[bytes]:
-        for position in count():
-            query = select(upload_chunks.c.content).filter_by(
-                upload_id=upload_id, position=position
-            )
-            with self.engine.connect() as connection:
-                content = connection.scalar(query)
-            if content is None:
-                return
-            yield content
+        """The table in chunks. If they do not add up to it, this ends with LostTableError."""
+        size, seen = self._size(upload_id), 0
+        for chunk in self.store.read(upload_id):
+            seen += len(chunk)
+            yield chunk
+        if seen != size:
+            self.check_store()
+            raise LostTableError
+
+    def head(self, upload_id: str) -> bytes:
+        """The table's first chunk."""
+        return next(self.read(upload_id), b"")[:CHUNK_BYTES]
+
+    def path(self, upload_id: str) -> Path | None:
+        """The table's own file, if the store is a folder and has it whole."""
+        if path := self.store.path(upload_id):
+            with suppress(OSError):
+                return path if path.stat().st_size == self._size(upload_id) else None
+        return None
+
+    def _size(self, upload_id: str) -> int:
+        with self.engine.connect() as connection:
+            size: int | None = connection.scalar(select(uploads.c.size).filter_by(id=upload_id))
+        if size is None:
+            raise LostTableError
+        return size
+
+    def sealed(self, connection: Connection | None = None) -> dict[str, int]:
+        """The size of each upload that is no draft, newest first."""
+        if connection is None:
+            with self.engine.connect() as own:
+                return self.sealed(own)
+        query = select(uploads.c.id, uploads.c.size).where(~IS_DRAFT)
+        return dict(connection.execute(query.order_by(uploads.c.touched_at.desc())).all())
+
+    def lost(self) -> set[str]:
+        """The uploads that the store does not have whole."""
+        before, stored = self.sealed(), self.store.sizes()
+        missing = {name for name, size in before.items() if stored.get(name, 0) != size}
+        return missing & self.sealed().keys()  # Some may have been deleted meanwhile.
 
     def files_of(self, job_id: str) -> dict[str, StoredFile]:
         query = select(files.c.name, uploads.c.id, uploads.c.size).join_from(files, uploads)
@@ -144,26 +198,52 @@ class Uploads:
         with self.engine.connect() as connection:
             return [Dataset.model_validate(row._asdict()) for row in connection.execute(query)]
 
+    def datasets_among(self, upload_ids: Iterable[str]) -> set[str]:
+        with self.engine.connect() as connection:
+            return set(connection.scalars(_DATASETS.where(uploads.c.id.in_(upload_ids))))
+
     def delete_dataset(self, owner: int, dataset_id: str) -> None:
         is_needed = exists().where(jobs.c.upload_id == dataset_id, jobs.c.status.in_(UNFINISHED))
         with self.hold_dataset(owner, dataset_id) as (transaction, _):
             if transaction.scalar(select(is_needed)):
                 raise ConflictError("Unfinished jobs need this dataset. Wait, or cancel them.")
             transaction.execute(delete(uploads).filter_by(id=dataset_id))
+        self.delete_objects([dataset_id])
 
     def sweep(self, keep_seconds: float) -> None:
         """Delete the tables of jobs that ended long ago, and those that were never finished."""
-        is_orphan = (uploads.c.kind == "partial") & (uploads.c.touched_at < Now(-_ORPHAN_SECONDS))
+        is_orphan = IS_DRAFT & (uploads.c.touched_at < Now(-_ORPHAN_SECONDS))
         ended = exists().where(
             jobs.c.upload_id == uploads.c.id, jobs.c.finished_at < Now(-keep_seconds)
         )
         is_old_file = (uploads.c.kind == "file") & (uploads.c.touched_at < Now(-keep_seconds))
-        is_due = is_orphan | is_old_file | (uploads.c.kind == "job") & ended
+        self.delete_where(is_orphan | is_old_file | (uploads.c.kind == "job") & ended)
+
+    def sweep_store(self) -> None:
+        """Delete the objects that no row names, as after a crash between the two deletions."""
+        names = self.store.sizes()  # First, so that a row which is missing below is gone for good.
+        with self.engine.connect() as connection:
+            is_draft = dict(connection.execute(select(uploads.c.id, IS_DRAFT)).all())
+        for name in names:
+            stem = name.partition(".")[0]
+            if re.fullmatch(ID, stem) and name not in is_draft and not is_draft.get(stem):
+                self.store.delete(name)
+
+    def delete_where(self, is_due: ColumnElement[bool]) -> None:
+        """Delete uploads one by one, to keep each write short."""
         with self.engine.connect() as connection:
             due = connection.scalars(select(uploads.c.id).where(is_due)).all()
-        for upload_id in due:  # One by one, to keep each write short.
+        for upload_id in due:
+            this = delete(uploads).filter_by(id=upload_id).where(is_due)
             with self.engine.begin() as connection:
-                connection.execute(delete(uploads).filter_by(id=upload_id).where(is_due))
+                deleted = connection.scalars(this.returning(uploads.c.id)).all()
+            self.delete_objects(deleted)
+
+    def delete_objects(self, upload_ids: Iterable[str]) -> None:
+        """Call once their rows are gone. If it fails, the sweep finds them."""
+        with suppress(*OUTAGES):
+            for upload_id in upload_ids:
+                self.store.delete(upload_id)
 
 
 def _check_room(connection: Connection, owner: int, room: int, coming: int = 0) -> None:

@@ -5,19 +5,16 @@ from dataclasses import replace
 from threading import Barrier
 
 import pytest
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import func, select, update
 
 from mifs.jobs import tables
-from mifs.jobs.database import LostWriteError, Now, unsynced
+from mifs.jobs.database import Now, unsynced
 from mifs.jobs.keys import FIRST_OWNER
 from mifs.jobs.records import Order
 from mifs.jobs.schema import JobProgress, Problem
+from tests.support.stores import add_dataset, change, finish_with_a_file, submit
 
 PROGRESS = JobProgress(stage="Counting", fraction=0.5)
-
-
-def submit(service, chunks=(b"table",)):
-    return service.submit(Order(FIRST_OWNER, "mifs", {}), chunks).id
 
 
 def crash(service, job_id):
@@ -35,36 +32,9 @@ def count(service, table):
         return connection.scalar(select(func.count()).select_from(table))
 
 
-def change(service, statement):
-    with service.engine.begin() as connection:
-        connection.execute(statement)
-
-
-def test_an_upload_comes_back_whole_and_in_order(service):
-    chunks = [bytes([number]) * 1000 for number in range(12)]
-
-    claim = service.transitions.claim(submit(service, chunks))
-
-    assert list(service.uploads.read(claim.upload_id)) == chunks
-
-
-def test_an_upload_that_breaks_off_leaves_nothing(service):
-    def chunks():
-        yield b"first"
-        raise ConnectionResetError
-
-    with pytest.raises(ConnectionResetError):
-        submit(service, chunks())
-
-    assert [count(service, t) for t in (tables.jobs, tables.uploads, tables.upload_chunks)] == [
-        0
-    ] * 3
-
-
 def test_only_orphans_and_the_uploads_of_long_ended_jobs_are_swept(service):
     queued, lately_ended, long_ended = (submit(service) for _ in range(3))
-    with service.uploads.receive(FIRST_OWNER, [b"table"], is_dataset=True) as (_, dataset):
-        pass
+    dataset = add_dataset(service, b"table")
     on_dataset = service.submit(Order(FIRST_OWNER, "mifs", {}), dataset).id
     for job_id, age in [(lately_ended, 50), (long_ended, 150), (on_dataset, 150)]:
         change(service, update(tables.jobs).filter_by(id=job_id).values(finished_at=Now(-age)))
@@ -80,6 +50,7 @@ def test_only_orphans_and_the_uploads_of_long_ended_jobs_are_swept(service):
         used = dict(connection.execute(select(tables.jobs.c.id, tables.jobs.c.upload_id)).all())
     assert left == {used[queued], used[lately_ended], dataset, "arriving"}
     assert used[long_ended] is None
+    assert set(service.uploads.store.sizes()) == left - {"arriving"}
 
 
 def test_requests_that_race_with_one_idempotency_key_make_one_job(service):
@@ -181,11 +152,6 @@ def test_only_an_uploads_chunks_skip_the_wait_for_the_disk(service):
         assert sealing.exec_driver_sql(setting).scalar() in (2, "on")
 
 
-def finish_with_a_file(service, claim, content):
-    with service.uploads.draft_file(claim.owner, [content]) as draft:
-        return service.transitions.succeed(claim, "{}", {"made.csv": draft})
-
-
 def test_only_the_attempt_that_succeeds_keeps_its_files(service):
     job_id = submit(service)
     stale = crash(service, job_id)
@@ -197,34 +163,7 @@ def test_only_the_attempt_that_succeeds_keeps_its_files(service):
 
     (stored,) = service.uploads.files_of(job_id).values()
     assert (list(service.uploads.read(stored.upload_id)), stored.size) == ([b"current"], 7)
-    assert count(service, tables.uploads) == 2
-
-
-@pytest.mark.parametrize("ending", ["deleted", "old"])
-def test_files_go_with_their_job_or_with_its_table(service, ending):
-    job_id = submit(service)
-    finish_with_a_file(service, service.transitions.claim(job_id), b"made")
-    service.uploads.sweep(keep_seconds=60)
-    assert count(service, tables.upload_chunks) == 2
-
-    if ending == "deleted":
-        service.jobs.delete(FIRST_OWNER, job_id)
-    else:
-        service.uploads.sweep(keep_seconds=-1)
-
-    assert count(service, tables.upload_chunks) == count(service, tables.files) == 0
-
-
-def test_an_upload_that_lost_a_chunk_is_not_accepted(service):
-    def chunks():
-        yield from (b"a", b"b")
-        change(service, delete(tables.upload_chunks).filter_by(position=1))  # As a crash would.
-        yield b"c"
-
-    with pytest.raises(LostWriteError):
-        submit(service, chunks())
-
-    assert count(service, tables.jobs) == count(service, tables.uploads) == 0
+    assert count(service, tables.uploads) == len(service.uploads.store.sizes()) == 2
 
 
 def test_a_job_whose_file_was_swept_runs_again(service):

@@ -1,0 +1,122 @@
+"""What the first release stored, and a database that has lost sight of its tables."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from uuid import uuid4
+
+import pytest
+from sqlalchemy import insert, select
+
+import mifs
+import mifs_migrations
+from mifs.base.errors import SettingsError
+from mifs.jobs import tables
+from mifs.jobs.database import Now, connect
+from mifs.jobs.keys import FIRST_OWNER
+from mifs.jobs.records import JobRecords, Order
+from mifs.jobs.service import Service
+from mifs.jobs.storage.store import CHUNK_BYTES
+from mifs.models.registry import MODELS
+from mifs_migrations.moving import move_tables, require_moved
+from tests.support.data import EXAMPLE
+from tests.support.deployment import Deployment
+from tests.support.servers import until
+from tests.support.stores import add_dataset, contents
+
+
+def first_release(settings, contents, revision="0002"):
+    """Store each content as a dataset in chunks, and queue a job for the last."""
+    engine, stored = connect(settings.database), {uuid4().hex: content for content in contents}
+    mifs_migrations.upgrade(engine, revision)
+    with engine.begin() as connection:
+        for name, content in stored.items():
+            row = {"id": name, "owner_id": FIRST_OWNER, "size": len(content), "kind": "dataset"}
+            connection.execute(insert(tables.uploads).values(**row, touched_at=Now()))
+            for position, start in enumerate(range(0, len(content), CHUNK_BYTES)):
+                chunk = (name, position, content[start : start + CHUNK_BYTES])
+                connection.execute(insert(tables.upload_chunks).values(chunk))
+        order = Order(FIRST_OWNER, "mifs", MODELS["mifs"].parameters.parse({}).to_dict())
+        job = JobRecords(engine, 1).add(connection, order, name, "")
+    engine.dispose()
+    return stored, job.id
+
+
+@pytest.mark.parametrize("store", ["folder", "chunks", "s3"])
+@pytest.mark.parametrize("revision", ["0001", "0002"])
+def test_an_upgrade_keeps_what_was_stored(new_settings, open_service, store, revision):
+    settings = new_settings(store)
+    stored, job_id = first_release(settings, [os.urandom(CHUNK_BYTES + 9), b"table"], revision)
+
+    service = open_service(settings)
+
+    require_moved(service.engine, service.uploads.store)
+    assert contents(service) == stored
+    assert stored[service.transitions.claim(job_id).upload_id] == b"table"
+    with service.engine.connect() as connection:
+        chunks = connection.execute(select(tables.upload_chunks.c.position)).all()
+    assert len(chunks) == (3 if store == "chunks" else 0)
+    if store == "folder":
+        assert (settings.data_dir / "mifs.sqlite").stat().st_size < CHUNK_BYTES / 4
+
+
+@pytest.mark.parametrize("store", ["folder", "s3"])
+def test_a_move_that_is_killed_goes_on_and_the_queued_job_runs(new_settings, tmp_path, store):
+    settings = new_settings(store)
+    many = [os.urandom(9999) for _ in range(100 if store == "folder" else 30)]
+    stored, job_id = first_release(settings, [*many, EXAMPLE.read_bytes()])
+
+    with Deployment.of(settings, tmp_path, lease_seconds=2, worker_jobs=1) as deployment:
+        migrate = deployment.spawn([deployment.program, "migrate"])
+        until(lambda: "Moving table 3 " in deployment.log, pause=0.001)
+        deployment.kill(migrate)
+
+        service = Service(settings)
+        with pytest.raises(SettingsError, match="yet to move"):
+            require_moved(service.engine, service.uploads.store)
+        deployment.start_api("serve")
+
+        assert deployment.job(job_id, wait=30)["Result"] == mifs.select(EXAMPLE).to_dict()
+        assert deployment.submit(wait=60).status_code == 200
+        assert contents(service).items() > stored.items()
+        assert deployment.stored() == (2, len(stored) + 1, len(stored) + 1)
+        service.engine.dispose()
+
+
+@pytest.mark.parametrize("other", [None, "s3://{bucket}/elsewhere"])
+def test_a_process_with_another_store_does_not_start(new_settings, open_service, other):
+    settings = new_settings("s3")
+    add_dataset(open_service(settings), b"table")
+    url = other and other.format(bucket=settings.storage_url.split("/")[2])
+    astray = Service(settings.model_copy(update={"storage_url": url}))
+
+    for step in (require_moved, move_tables):
+        with pytest.raises(SettingsError, match="set MIFS_STORAGE_URL"):
+            step(astray.engine, astray.uploads.store)
+    astray.engine.dispose()
+
+
+def test_a_database_restored_without_its_tables_says_so(new_settings, open_service, tmp_path):
+    settings = new_settings("folder")
+    dataset = add_dataset(open_service(settings), EXAMPLE.read_bytes())
+    shutil.rmtree(settings.data_dir / "tables")
+
+    with Deployment.of(settings, tmp_path) as deployment:
+        refused = deployment.run("serve", check=False)
+        deployment.run("migrate", "--without-tables")
+        deployment.start_api()
+
+        assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+        assert "tables are not in" in refused.stderr
+        assert f"Jobs that need them will fail. Among them: {dataset}" in deployment.log
+        assert deployment.submit(b"", dataset=dataset).status_code == 410
+        assert deployment.http.delete(f"/models/v1/datasets/{dataset}").status_code == 204
+
+
+def test_a_database_under_another_name_is_pointed_out(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "copy.sqlite")) as copy:
+        copy.execute("CREATE TABLE jobs (id)")
+
+    with Deployment(tmp_path, data_dir=tmp_path) as deployment:
+        assert "holds no mifs.sqlite" in deployment.run("migrate").stderr
