@@ -1,10 +1,11 @@
-"""The service under faults and under load, on throwaway PostgreSQL and Redis servers.
+"""The service under faults and under load, on throwaway PostgreSQL, Redis and S3 servers.
 
 uv run python -m benchmarks.service [PART ...]
 """
 
 import os
 import random
+import re
 import signal
 import tempfile
 import time
@@ -13,47 +14,64 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from http.client import HTTPConnection
+from itertools import repeat
+from pathlib import Path
 from threading import Event
 
 import httpx
 import numpy as np
+import pandas as pd
 import psutil
+from sqlalchemy import select
 
 import mifs
-from benchmarks.measuring import print_table, run_parts
+from benchmarks.measuring import best_times, milliseconds, planted_table, print_table, run_parts
+from mifs.jobs import tables
+from mifs.jobs.database import Now
 from mifs.jobs.queue import Queue
+from mifs.jobs.schema import UNFINISHED
 from mifs.jobs.settings import Settings
-from tests.support.data import EXAMPLE, SLOW
+from tests.support.data import EXAMPLE, SLOW, five_megabytes
 from tests.support.deployment import Deployment, family
-from tests.support.servers import Postgres, Redis, until
+from tests.support.servers import S3, Postgres, Redis, until
 
 SOAK_JOBS, LEAST_FAULTS, LEASE = 500, 36, 2
 BATCH_JOBS, BATCH_PARAMETERS = 24, {"permutations": 60_000, "alpha": 1, "maxFeatures": 5}
 POLLERS, POLLING_SECONDS = 200, 20
-AT_RISK = """SELECT 1 FROM jobs WHERE status IN ('queued', 'running') AND
-    (crashes = 2 OR crashes = 1 AND lease_ends_at < now() + interval '1 s')"""
+OVERHEAD_ROWS, OVERHEAD_FEATURES = (25_000, 150_000), 100  # 50 and 300 MB of CSV.
+UPLOAD_BYTES = 3_000_000_000
+STORES = ("folder", "chunks", "s3")
+DATASETS = "/models/v1/datasets"
 
 
 @contextmanager
-def scaled_out(**settings):
+def deployed(store="chunks", **settings):
+    """A folder goes with SQLite, and the other stores with PostgreSQL and Redis."""
     with ExitStack() as stack:
-        postgres, redis = Postgres(), Redis()
-        stack.callback(postgres.remove)
-        stack.callback(redis.stop)
-        urls = {"database_url": postgres.new_database(), "broker_url": redis.url}
+        servers = {}
+        if store != "folder":
+            postgres, redis = Postgres(fsync="on"), Redis()
+            stack.callback(postgres.remove)
+            stack.callback(redis.stop)
+            settings |= {"database_url": postgres.new_database(), "broker_url": redis.url}
+            servers |= {"postgres": postgres, "redis": redis}
+        if store == "s3":
+            servers["s3"] = s3 = S3()
+            stack.callback(s3.stop)
+            settings["storage_url"] = s3.new_bucket()
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         deployment = stack.enter_context(
-            Deployment(folder, worker_jobs=1, worker_cores=1, **urls, **settings)
+            Deployment(folder, worker_jobs=1, worker_cores=1, **settings)
         )
         deployment.run("migrate")
-        yield deployment, postgres, redis
+        yield deployment, servers
 
 
 class Saboteur:
     """Each public method is a fault. What it kills is started again, as a supervisor would."""
 
-    def __init__(self, deployment, postgres, redis):
-        self._deployment, self._postgres, self._redis = deployment, postgres, redis
+    def __init__(self, deployment, servers):
+        self._deployment, self._servers = deployment, servers
         self._workers = [deployment.start_worker() for _ in range(2)]
         self._api = deployment.start_api()
         self._random = random.Random(0)
@@ -71,7 +89,7 @@ class Saboteur:
 
     def freeze_worker(self):
         worker = self._worker()
-        os.killpg(worker.pid, signal.SIGSTOP)
+        self._deployment.freeze(worker)
         time.sleep(2 * LEASE)
         os.killpg(worker.pid, signal.SIGCONT)
 
@@ -80,17 +98,22 @@ class Saboteur:
         self._api = self._deployment.start_api()
 
     def restart_redis(self):
-        self._redis.stop()
+        self._servers["redis"].stop()
         time.sleep(1)
-        self._redis.start()
+        self._servers["redis"].start()
 
     def empty_redis(self):
-        self._redis.command("FLUSHALL")
+        self._servers["redis"].command("FLUSHALL")
 
-    def restart_postgresql(self):
-        self._postgres.stop()
+    def restart_postgres(self):
+        self._servers["postgres"].stop()
         time.sleep(self._random.uniform(0, 1.5 * LEASE))
-        self._postgres.start()
+        self._servers["postgres"].start()
+
+    def freeze_s3(self):
+        self._servers["s3"].process.send_signal(signal.SIGSTOP)
+        time.sleep(2 * LEASE)
+        self._servers["s3"].process.send_signal(signal.SIGCONT)
 
     def repeat_messages(self):
         queue = Queue(Settings(**self._deployment.settings))
@@ -107,13 +130,21 @@ class Saboteur:
         start = self._deployment.start_worker
         self._workers = [worker if worker.poll() is None else start() for worker in self._workers]
 
-    def __call__(self, is_over):
+    def _is_a_job_at_risk(self):
+        """A third crash rightly fails a job, so one with two is left to finish first."""
+        self._supervise()
+        job = tables.jobs.c
+        is_near = (job.crashes == 2) | (job.crashes == 1) & (job.lease_ends_at < Now(1))
+        return self._deployment.query(select(job.id).where(job.status.in_(UNFINISHED), is_near))
+
+    def __call__(self, is_over, least_faults):
         """Strike about every two seconds, in rounds of all faults in random order."""
-        faults, struck = [name for name in vars(Saboteur) if not name.startswith("_")], []
-        while not is_over() or len(struck) < LEAST_FAULTS:
+        absent = tuple({"postgres", "redis", "s3"} - self._servers.keys())
+        faults = [name for name in vars(Saboteur) if name[0] != "_" and not name.endswith(absent)]
+        struck = []
+        while not is_over() or len(struck) < least_faults:
             for fault in self._random.sample(faults, len(faults)):
-                # A third crash rightly fails a job, so let one with two finish first.
-                until(lambda: self._supervise() or not self._deployment.query(AT_RISK), 300)
+                until(lambda: not self._is_a_job_at_risk(), 300)
                 getattr(self, fault)()
                 struck.append(fault)
                 time.sleep(self._random.uniform(1, 2))
@@ -121,38 +152,91 @@ class Saboteur:
         return struck
 
 
-def soak():
+def soak_on(store, job_count, least_faults):
+    """Every third job is on one stored dataset, and the others bring their table."""
+
     def parameters(number):
         return {"permutations": 12_000, "alpha": 1, "maxFeatures": 5, "seed": number % 20}
 
     def submit(number):
         time.sleep(0.2)
         headers = {"Idempotency-Key": str(number)}
+        table = {} if number % 3 else {"content": b"", "dataset": dataset}
 
         def accepted():
-            answer = deployment.submit(headers=headers, **parameters(number))
+            answer = deployment.submit(headers=headers, **table, **parameters(number))
             return answer.status_code == 202 and answer.json()["Id"]
 
         return until(accepted, ignoring=httpx.TransportError)
 
     expected = [mifs.select(EXAMPLE, **parameters(number)).to_dict() for number in range(20)]
-    with scaled_out(lease_seconds=LEASE) as (deployment, *servers), ThreadPoolExecutor(1) as pool:
+    with deployed(store, lease_seconds=LEASE) as (deployment, servers):
         deployment.record_endings()
-        saboteur, start = Saboteur(deployment, *servers), time.monotonic()
-        submitting = pool.submit(lambda: list(map(submit, range(SOAK_JOBS))))
-        struck = saboteur(submitting.done)
+        saboteur, start = Saboteur(deployment, servers), time.monotonic()
+        dataset = deployment.http.post(DATASETS, content=EXAMPLE.read_bytes()).json()["Id"]
+        with ThreadPoolExecutor(1) as pool:
+            submitting = pool.submit(lambda: list(map(submit, range(job_count))))
+            struck = saboteur(submitting.done, least_faults)
         jobs = [deployment.job(job_id, wait=110) for job_id in submitting.result()]
+        seconds = time.monotonic() - start
         endings = Counter(job_id for (job_id,) in deployment.query("SELECT * FROM endings"))
         ((stored, crashes),) = deployment.query("SELECT count(*), sum(crashes) FROM jobs")
-    faults = {
-        "lost": sum(job["Id"] not in endings for job in jobs),
-        "stored twice": stored - len(jobs),
-        "ended twice": sum(count > 1 for count in endings.values()),
-        "other result": sum(job["Result"] != expected[n % 20] for n, job in enumerate(jobs)),
-    }
-    row = [len(jobs), len(struck), crashes, *faults.values(), f"{time.monotonic() - start:.0f} s"]
-    print_table(["jobs", "faults", "crashed attempts", *faults, "time"], [row])
-    assert not any(faults.values())
+        deployment.run("backup", deployment.folder / "backup")  # It fails if a table is lost.
+    faults = [
+        sum(job["Id"] not in endings for job in jobs),
+        stored - len(jobs),
+        sum(count > 1 for count in endings.values()),
+        sum(job["Result"] != expected[n % 20] for n, job in enumerate(jobs)),
+    ]
+    yield store, len(jobs), len(struck), crashes, *faults, f"{seconds:.0f} s"
+    assert not any(faults)
+
+
+def soak(stores=STORES, job_count=SOAK_JOBS, least_faults=LEAST_FAULTS):
+    faults = ["lost", "stored twice", "ended twice", "other result"]
+    rows = (row for store in stores for row in soak_on(store, job_count, least_faults))
+    print_table(["store", "jobs", "faults", "crashed attempts", *faults, "time"], rows)
+
+
+def measure_overhead(deployment, client, rows):
+    """What the service adds to a run on a DataFrame, in units of `pandas.read_csv`."""
+    path = deployment.folder / "table.csv"
+    planted_table(rows, OVERHEAD_FEATURES).to_csv(path, index=False)
+    frame, dataset = pd.read_csv(path), client.upload(path)
+    works = [
+        lambda: pd.read_csv(path),
+        lambda: mifs.select(frame, threads=1),
+        lambda: client.submit("mifs", path).result(),
+        lambda: client.submit("mifs", dataset=dataset).result(),
+    ]
+    parsing, bare, fresh, stored = times = best_times(works, repeats=3)
+    added = (f"{(seconds - bare) / parsing:.2f}×" for seconds in (fresh, stored))
+    return f"{path.stat().st_size / 1e6:.0f} MB", *map(milliseconds, times), *added
+
+
+def overhead(sizes=OVERHEAD_ROWS):
+    header = ["CSV", "`read_csv`", "run on a DataFrame", "fresh upload", "stored dataset"]
+    with tempfile.TemporaryDirectory() as folder, Deployment(folder, worker_cores=1) as deployment:
+        deployment.start_api("serve")
+        with mifs.Client(deployment.url) as client:
+            rows = (measure_overhead(deployment, client, size) for size in sizes)
+            print_table([*header, "added, fresh", "added, stored"], rows)
+
+
+def measure_upload(store, size):
+    block = five_megabytes()
+    with deployed(store) as (deployment, _):
+        deployment.environment["MIFS_MAX_BYTES"] = str(size)
+        api, start = deployment.start_api(), time.perf_counter()
+        answer = deployment.http.post(DATASETS, content=repeat(block, size // len(block))).json()
+        seconds, status = time.perf_counter() - start, Path(f"/proc/{api.pid}/status").read_text()
+    peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+    return store, f"{answer['Size'] / 1e9:.1f} GB", f"{seconds:.0f} s", f"{peak / 1e6:.0f} MB"
+
+
+def uploading(stores=STORES, size=UPLOAD_BYTES):
+    rows = (measure_upload(store, size) for store in stores)
+    print_table(["store", "upload", "time", "the API's peak memory"], rows)
 
 
 def bare_job(_number):
@@ -181,7 +265,7 @@ def scaling():
                 return (end - datetime.fromisoformat(jobs[-1]["CreatedAt"])).total_seconds()
 
     seconds = []
-    with scaled_out() as (deployment, *_):
+    with deployed() as (deployment, _):
         deployment.start_api()
         for count in (1, 2):
             own = tempfile.mkdtemp(dir=deployment.folder)
@@ -231,7 +315,7 @@ def measure_polling(deployment):
 
 def polling():
     header = ["requests", "errors", "median", "99th percentile"]
-    with scaled_out() as (deployment, *_):
+    with deployed() as (deployment, _):
         deployment.start_worker()
         deployment.start_worker()
         deployment.start_api()
@@ -250,7 +334,7 @@ def cancelling():
         until(lambda: deployment.log.count("superseded") > ended)
         return time.perf_counter() - start
 
-    with scaled_out() as (deployment, *_):
+    with deployed() as (deployment, _):
         deployment.start_worker()
         deployment.start_api()
         longest = max(seconds_to_stop() for _ in range(5))
@@ -258,4 +342,4 @@ def cancelling():
 
 
 if __name__ == "__main__":
-    run_parts(soak, scaling, polling, cancelling)
+    run_parts(soak, overhead, uploading, scaling, polling, cancelling)
