@@ -1,6 +1,6 @@
 """A fully tested selection against R's praznik, and how time and memory grow.
 
-uv run python -m benchmarks.speed [PART ...]
+uv run --group benchmarks python -m benchmarks.speed [PART ...]
 
 Needs Rscript with praznik on the PATH (conda-forge: r-praznik), and curl.
 """
@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 import mifs
+from benchmarks import shapes
 from benchmarks.measuring import (
     best_time,
     best_times,
@@ -37,11 +38,17 @@ def select(table, threads=1, **parameters):
     return mifs.select(table, alpha=1, max_features=STEPS, threads=threads, **parameters)
 
 
-def codes_of(table, bins, target_bins):
-    """The features' groups and then the target's, made by pandas."""
-    columns = [pd.qcut(table[name][:-1], bins, labels=False) for name in table.columns[2:]]
-    target = pd.qcut(table.StrategyNAV.pct_change()[1:], target_bins, labels=False)
-    return np.array([*columns, target], np.uint8)
+def select_by_information(table, threads=1, **parameters):
+    return select(table, threads, test="information", permutations=RUNS - 1, **parameters)
+
+
+def codes_of(table, bins=2, target_bins=3):
+    """The features' groups and then the target's, made by pandas. Gaps are a group."""
+    nav = table.filter(like="NAV").iloc[:, 0]
+    target = nav.groupby(table.get("Symbol", nav * 0), observed=True).shift(-1) / nav - 1
+    features = table.loc[target.notna(), nav.name :].iloc[:, 1:]
+    columns = [pd.qcut(x, bins, labels=False).fillna(bins) for _, x in features.items()]
+    return np.array([*columns, pd.qcut(target.dropna(), target_bins, labels=False)], np.uint8)
 
 
 def run_praznik(codes):
@@ -53,19 +60,61 @@ def run_praznik(codes):
     return float(seconds), [f"x{int(pick):04}" for pick in picks]
 
 
+def beside_praznik(ours, theirs):
+    return [
+        *(f"{milliseconds(one)} ({RUNS * theirs / one:.0f}×)" for one in ours),
+        milliseconds(theirs),
+    ]
+
+
 def peer():
     def measure(rows, features, bins, target_bins):
         # One more row than is used, so that pandas and MIFS have no middle value to disagree on.
         table = planted_table(rows + 1, features)
         grouping = {"feature_bins_or_tails": bins, "target_bins": target_bins}
         theirs, their_picks = run_praznik(codes_of(table, bins, target_bins))
-        ours = best_time(lambda: select(table, **grouping))
-        assert [pick.feature for pick in select(table, **grouping).features] == their_picks
+        works = [partial(one, table, **grouping) for one in (select, select_by_information)]
+        for work in works:
+            assert [pick.feature for pick in work().features] == their_picks
         size = f"{rows:,} × {features:,}, {bins} by {target_bins}"
-        return size, milliseconds(ours), milliseconds(theirs), f"{RUNS * theirs / ours:.0f}×"
+        return size, *beside_praznik(best_times(works), theirs)
 
-    header = ["rows × features, bins", "MIFS, tested", "praznik, untested", "201 × praznik ÷ MIFS"]
+    header = ["rows × features, bins", "default", "`test=information`", "praznik, untested"]
     print_table(header, (measure(*size) for size in SIZES))
+
+
+def real_shapes():
+    def measure(name, table, **parameters):
+        codes = codes_of(table)
+        works = [partial(select, table, predict=one, **parameters) for one in ("any", "direction")]
+        ours = best_times(works, repeats=5 if codes.size < 10**7 else 1)
+        size = f"{codes.shape[1]:,} × {len(codes) - 1}"
+        return name, size, *beside_praznik(ours, run_praznik(codes)[0])
+
+    def rows():
+        yield measure("real indicators", shapes.real_indicators())
+        yield measure("minute bars", shapes.minute_bars())
+        for name, make in {"daily": shapes.stock_panel, "monthly": shapes.monthly_panel}.items():
+            yield measure(f"{name} panel", table := make())
+            yield measure("the same, `crossSection`", table, cross_section=True)
+
+    header = ["table", "rows × features", "default", "`predict=direction`", "praznik, untested"]
+    print_table(header, rows())
+
+
+def alphalens():
+    """It needs an older pandas, and so an environment of its own."""
+    table = shapes.stock_panel()
+    with tempfile.NamedTemporaryFile(suffix=".parquet") as file:
+        table.to_parquet(file.name)
+        script = Path(__file__).with_name("alphalens_coefficients.py")
+        theirs = float(
+            subprocess.check_output(["uv", "run", "--quiet", "--script", script, file.name])
+        )
+    given = {"predict": "direction", "cross_section": True, "threads": 1}
+    works = [partial(mifs.select, table, max_features=most, **given) for most in (1, None)]
+    row = [f"{one:.1f} s ({theirs / one:.0f}×)" for one in best_times(works, repeats=1)]
+    print_table(["first step", "whole search", "alphalens"], [[*row, f"{theirs:.0f} s"]])
 
 
 @numba.njit
@@ -89,7 +138,7 @@ def plain_loop():
                 histograms(codes[:-1], np.roll(cells, 37 * run), 3 * 2**step)
             cells = 2 * cells + codes[step]
 
-    ours, plain = best_time(lambda: select(table)), best_time(count, repeats=2)
+    ours, plain = best_time(lambda: select_by_information(table)), best_time(count, repeats=2)
     row = [milliseconds(ours), milliseconds(plain), f"{plain / ours:.0f}×"]
     print_table(["MIFS", "plain compiled histogram loop", "ratio"], [row])
 
@@ -129,11 +178,11 @@ def variants():
 
 
 def growth():
-    def time_of(rows=10_000, features=500, **parameters):
-        return best_time(partial(select, planted_table(rows, features), **parameters), repeats=3)
+    def time_of(**size):
+        table = shapes.stock_panel(**{"symbols": 100, "dates": 1000, "features": 100} | size)
+        return best_time(partial(select, table), repeats=1 if size else 3)
 
-    base = time_of()
-    changes = {"rows": 100_000, "features": 5_000, "permutations": 2_000}
+    base, changes = time_of(), {"dates": 10_000, "symbols": 1000, "features": 1000}
     row = [f"{time_of(**{name: value}) / base:.1f}×" for name, value in changes.items()]
     print_table([f"10 × the {name}" for name in changes], [row])
 
@@ -191,6 +240,28 @@ def interfaces():
     print(f"\n`mifs --help`: {milliseconds(seconds)}")
 
 
+def large_panel():
+    with tempfile.TemporaryDirectory() as folder, Deployment(folder) as deployment:
+        path, table = (
+            Path(folder, "panel.parquet"),
+            shapes.stock_panel(3000, 2500, 150, shape="full"),
+        )
+        table.to_parquet(path)
+        cells, serve = table.size, deployment.start_api("serve")
+        del table
+        remote, start = mifs.Client(deployment.url), time.perf_counter()
+        result = remote.submit("mifs", path).result()
+        seconds, (api, *workers) = time.perf_counter() - start, map(peak_megabytes, family(serve))
+        row = [
+            f"{path.stat().st_size / 1e9:.1f} GB",
+            f"{seconds:.0f} s",
+            len(result.picks),
+            f"{api:.0f} MB",
+        ]
+    worker = f"{max(workers):,.0f} MB, {1e6 * max(workers) / cells:.1f} bytes a cell"
+    print_table(["file", "time", "picks", "API's peak", "worker's peak"], [[*row, worker]])
+
+
 def client():
     with tempfile.TemporaryDirectory() as folder, Deployment(folder) as deployment:
         path = Path(folder, "table.csv")
@@ -219,4 +290,15 @@ def client():
 
 
 if __name__ == "__main__":
-    run_parts(peer, plain_loop, variants, growth, threads, interfaces, client)
+    run_parts(
+        peer,
+        real_shapes,
+        alphalens,
+        plain_loop,
+        variants,
+        growth,
+        threads,
+        interfaces,
+        large_panel,
+        client,
+    )

@@ -122,7 +122,7 @@ def test_sums_agree_with_the_naive_twin(random, kind, picks):
 def flips_of(target, features, timeline):
     outcomes, trending = in_time(target, timeline), np.zeros(len(features), bool)
     scores = scores_of(features, outcomes.order.rows)
-    test = FlipTest([outcomes], FeaturesAsTested(None, trending, None, None, scores, None, None), 0)
+    test = FlipTest([outcomes], FeaturesAsTested(None, trending, None, scores, None, None), 0)
     question = Question(np.arange(len(features)), [], 0, "Testing")
     return test.flips(question, Terms(*np.empty((2, 0, len(target)), np.float32)), Runtime())
 

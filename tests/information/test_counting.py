@@ -65,3 +65,12 @@ def test_many_columns_are_joined_in_the_order_of_their_values():
     for columns in (codes[:0], codes[:2], codes):
         _, expected = np.unique(np.vstack([np.zeros(400), columns]), axis=1, return_inverse=True)
         assert (join_all(list(columns.astype(np.uint8)), 400) == expected).all()
+
+
+def test_packed_features_give_their_groups_back():
+    random = np.random.default_rng(0)
+    codes = random.integers(random.integers(1, 40, size=(80, 1)), size=(80, 700), dtype=np.uint8)
+
+    for some in (codes, codes[:3]):
+        packed = pack_features(some)
+        assert np.array_equal([packed.unpack(feature) for feature in range(len(some))], some)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mifs
@@ -63,6 +63,12 @@ def folder(tmp_path_factory):
 
 @settings(max_examples=120, derandomize=True, deadline=None)
 @given(requests())
+@example(
+    (
+        pd.DataFrame({"Asset": CONTENTS["words"], "1.5": TARGET, ".": CONTENTS["floats"]}),
+        {"target": "1.5", "target_kind": "nav"},
+    )
+)
 def test_csv_parquet_and_frame_agree(folder, request_):
     frame, parameters = request_
     frame.to_csv(folder / "csv", index=False)

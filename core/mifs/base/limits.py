@@ -13,6 +13,8 @@ Limit = Literal[
     "max_columns",
     "max_rows",
     "max_cells",
+    "max_parquet_bytes",
+    "max_parquet_cells",
     "max_cell_length",
     "max_permuted_gains",
     "max_compared_features",
@@ -38,6 +40,8 @@ class Limits(Environment):
     max_columns: PositiveInt = 20_000
     max_rows: PositiveInt = 20_000_000
     max_cells: PositiveInt = 400_000_000
+    max_parquet_bytes: PositiveInt = 16 << 30
+    max_parquet_cells: PositiveInt = 2_000_000_000
     max_cell_length: PositiveInt = 10_000
     max_permuted_gains: PositiveInt = 50_000_000
     max_compared_features: PositiveInt = 5_000
@@ -49,6 +53,8 @@ _MEASURES: dict[Limit, str] = {
     "max_columns": "The table has over {:,} columns. Send fewer",
     "max_rows": "The table has over {:,} rows. Send fewer",
     "max_cells": "The table has over {:,} cells. Send fewer rows or columns",
+    "max_parquet_bytes": "The Parquet file has over {:,} bytes. Send fewer rows or columns",
+    "max_parquet_cells": "The Parquet file has over {:,} cells. Send fewer rows or columns",
     "max_cell_length": "A cell has over {:,} characters. Look for a quote that is never closed",
     "max_permuted_gains": "`permutations` times features or pairs is over {:,}. Ask for fewer",
     "max_compared_features": "Each two of over {:,} features would be compared. Send fewer",
@@ -58,6 +64,13 @@ _MEASURES: dict[Limit, str] = {
 @cache
 def limits() -> Limits:
     return Limits.load()
+
+
+def limit_for_parquet(usual: Literal["max_bytes", "max_cells"]) -> Limit:
+    """A Parquet file has higher ones, since it is not held. But a limit that was set counts."""
+    own: Limit = "max_parquet_bytes" if usual == "max_bytes" else "max_parquet_cells"
+    were_set = limits().model_fields_set
+    return usual if usual in were_set and own not in were_set else own
 
 
 def past(limit: Limit) -> LimitError:

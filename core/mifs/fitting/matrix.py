@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from mifs.base.arrays import Flags, Floats
+from mifs.base.limits import enforce
 from mifs.base.runtime import Runtime
 from mifs.information.grouping import assign_groups
 from mifs.information.target_groups import class_edges
@@ -39,6 +40,7 @@ def as_matrix(
 ) -> tuple[Matrix, Observed]:
     """The features that vary, and the observations without the others."""
     names = list(observed.columns)
+    enforce("max_cells", len(names) * len(observed.timeline.rows))  # Parquet may have more.
     values = np.empty((len(names), len(observed.timeline.rows)))
     scales, is_unordered = np.empty(len(names)), np.zeros(len(names), np.bool_)
 

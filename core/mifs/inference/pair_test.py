@@ -24,8 +24,8 @@ def pair_evidence(
     A pair is judged on what it adds to its stronger half, so that a feature which nearly passed
     alone cannot carry a useless one in with it.
     """
-    pairs, codes = question.candidates, features.codes
-    groups = codes.max(axis=1).astype(np.int64) + 1
+    pairs, groups = question.candidates, features.packed.group_counts
+    codes = np.array([features.packed.unpack(feature) for feature in range(len(groups))])
     countable = np.flatnonzero(groups[pairs].prod(axis=1) <= _MOST_GROUPS_OF_A_PAIR)
     (alone,) = runs.part(slice(0, 0), 1).gains(features.packed, joint, move, question)
     best_of_run = np.full(len(alone), -np.inf)

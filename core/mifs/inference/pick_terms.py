@@ -71,8 +71,8 @@ def _curves(
     for form in (np.square, partial(np.less, TAIL), partial(np.greater, -TAIL)):
         yield from (Term(form, line) for line in lines)
     for pick in picks:
-        name, codes = features.scored.names[pick], features.scored.codes[pick][order.rows]
-        if name not in samples.categories:
+        if (name := features.scored.names[pick]) not in samples.categories:
+            codes = features.scored.packed.codes_of(pick)[order.rows]
             yield from _ramps(samples.feature(name), order)
             yield from _flags(codes, range(1, min(int(codes.max()), _MOST_JOINT_GROUPS) + 1))
     for first, second in combinations(lines[:_MOST_PAIRED_PICKS], 2):

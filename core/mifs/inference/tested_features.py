@@ -34,11 +34,10 @@ class _Feature(NamedTuple):
 
 @dataclass(frozen=True)
 class FeaturesAsTested:
-    """`codes` and `packed` are those of `scored`, but for the features that trend."""
+    """`packed` is that of `scored`, but for the features that trend."""
 
     scored: GroupedFeatures
     trending: Flags
-    codes: Codes
     packed: PackedFeatures
     scores: NormalScores | None
     levels: NormalScores | None
@@ -48,14 +47,14 @@ class FeaturesAsTested:
 
     def joint(self, picks: list[int]) -> Integers:
         """With both groupings of a trending pick, so that its copy adds nothing in either."""
-        recent = [self.codes[pick] for pick in picks if self.trending[pick]]
-        own = [self.scored.codes[pick] for pick in picks]
-        return join_all([*own, *recent], self.codes.shape[1])
+        recent = [self.packed.codes_of(pick) for pick in picks if self.trending[pick]]
+        own = [self.scored.packed.codes_of(pick) for pick in picks]
+        return join_all([*own, *recent], len(self.scored.target))
 
     def to_count(self, candidates: Integers) -> tuple[PackedFeatures, Integers]:
         """Packed features that hold these, and the places of these among them."""
         if len(candidates) == 1:
-            return pack_features(self.codes[candidates]), np.zeros(1, np.int64)
+            return pack_features(self.packed.unpack(candidates[0])[None]), np.zeros(1, np.int64)
         return self.packed, candidates
 
 
@@ -81,15 +80,9 @@ class Study:
             list, zip(*map(studied.pop, scored.names), strict=True)
         )
         trending = np.array([one is not None for one in recent])
-        codes, packed = scored.codes, scored.packed
-        if trending.any():
-            codes = codes.copy()
-            codes[trending] = [one for one in recent if one is not None]
-            packed = pack_features(codes, runtime)
+        packed = _with_recent(scored, recent, runtime) if trending.any() else scored.packed
         in_strips = self._in_strips(scores), self._in_strips(levels)
-        tested = FeaturesAsTested(
-            scored, trending, codes, packed, *in_strips, np.array(correlations)
-        )
+        tested = FeaturesAsTested(scored, trending, packed, *in_strips, np.array(correlations))
         return tested, samples
 
     def _of_one(self, values: Floats, codes: Codes, groups: int, is_text: bool) -> _Feature:
@@ -111,3 +104,11 @@ class Study:
     def _in_strips(self, by_feature: list[Any]) -> NormalScores | None:
         by_feature[:] = (scores for scores in by_feature if scores is not None)
         return NormalScores.of(by_feature, self._order.rows) if self._order and by_feature else None
+
+
+def _with_recent(scored: GroupedFeatures, recent: list[Any], runtime: Runtime) -> PackedFeatures:
+    """The list of recent groups is emptied on the way, so that they are never held twice."""
+    codes = np.empty((len(recent), len(scored.target)), np.uint8)
+    for feature in reversed(range(len(recent))):
+        codes[feature] = scored.packed.unpack(feature) if (one := recent.pop()) is None else one
+    return pack_features(codes, runtime)

@@ -19,6 +19,7 @@ _PERIODS = 5
 _FEWEST_SWINGS = 30
 _LEAST_SHIFT = 0.1
 _SHIFT_OVER_CHANCE = 4
+_MOST_RANKS = 16**4 - 1  # In a longer table neighbours count as tied, to keep the tree small.
 _BASE = np.uint64(STRIP)
 _STEPS = np.triu(np.ones((STRIP, STRIP), np.float32), 1)
 _STEPS_OF_LEAVES = (_STEPS + np.eye(STRIP) / 2).astype(np.float32)
@@ -123,7 +124,11 @@ def _recent_standing(ranks: Floats, date_starts: Integers, window: int) -> Float
     The window's ranks are counted in a tree with a level for each hexadecimal digit. A node holds,
     for each next digit, how many of its ranks have a lower one.
     """
-    levels = [0, len(ranks) // STRIP + 1]  # Where each starts, from the leaves on.
+    ranks = ranks * (_MOST_RANKS / len(ranks)) if len(ranks) > _MOST_RANKS else ranks
+    levels = [
+        0,
+        min(len(ranks), _MOST_RANKS) // STRIP + 1,
+    ]  # Where each starts, from the leaves on.
     while levels[-1] - levels[-2] > 1:
         levels.append(levels[-1] + (levels[-1] - levels[-2] - 1) // STRIP + 1)
     tree, starts = np.zeros((levels[-1], STRIP), np.float32), np.array(levels[:-1], np.uint64)

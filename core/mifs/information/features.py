@@ -21,14 +21,12 @@ class GroupedFeatures:
 
     names: list[str]
     edges: list[Floats]
-    codes: Codes
-    """By feature and row."""
     packed: PackedFeatures
     target: Codes
 
     def joint(self, picks: Sequence[int]) -> Integers:
         """Each row's joint group of these features."""
-        return join_all([self.codes[pick] for pick in picks], len(self.target))
+        return join_all([self.packed.codes_of(pick) for pick in picks], len(self.target))
 
     def gains(self, picks: Sequence[int]) -> Floats:
         """What each feature adds to these, in nats."""
@@ -75,9 +73,11 @@ def group_features(
     skipped = {name: one for name, one in zip(names, outcomes, strict=True) if isinstance(one, str)}
     left = samples.skip(skipped)
     edges = [one for one in outcomes if not isinstance(one, str)]
-    usable = codes[[name not in skipped for name in names]] if skipped else codes
-    packed = pack_features(usable, runtime)
-    return GroupedFeatures(list(left.columns), edges, usable, packed, target), left
+    if skipped:  # In place, since a copy would be the largest thing in memory.
+        for place, number in enumerate(n for n, name in enumerate(names) if name not in skipped):
+            codes[place] = codes[number]
+    packed = pack_features(codes[: len(edges)], runtime)
+    return GroupedFeatures(list(left.columns), edges, packed, target), left
 
 
 def _why_uncountable(

@@ -1,6 +1,6 @@
 """Features packed into one bit for each of their groups, and what is counted on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,6 +34,26 @@ class PackedFeatures:
     """Where each feature stands in the tiles' order."""
     group_counts: Integers
     """How many groups each feature has."""
+    _unpacked: dict[int, Codes] = field(default_factory=dict)
+
+    def codes_of(self, feature: int) -> Codes:
+        """Each row's group. They are kept, since the same few picks are asked for at each step."""
+        if feature not in self._unpacked:
+            self._unpacked[feature] = self.unpack(feature)
+        return self._unpacked[feature]
+
+    def unpack(self, feature: int) -> Codes:
+        """The same, without keeping them."""
+        place, last = int(self.places[feature]), int(self.group_counts[feature]) - 1
+        for tile in self.tiles:
+            if place < len(tile.features):
+                break
+            place -= len(tile.features)
+        by_byte, codes = tile.bits.view(np.uint8).T, np.full(len(tile.bits), last, np.uint8)
+        for group in range(last):
+            bit, byte = divmod(int(tile.widths[:group].sum()) + place, len(by_byte))
+            codes -= (by_byte[byte] >> bit & 1) * np.uint8(last - group)
+        return codes
 
     def gains(self, cells: Cells) -> Floats:
         """By run and feature."""

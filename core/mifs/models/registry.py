@@ -37,7 +37,7 @@ class Model:
         from mifs.table.prepare.samples import prepare_samples
         from mifs.table.read.reader import read_table
 
-        table = read_table(source, parameters.read_options, runtime)
+        table = read_table(source, parameters.read_options, runtime, for_one_run=True)
         parameters = parameters.model_copy(update=asdict(table.options))
         prepared = (
             prepare_samples(table, parameters, runtime)

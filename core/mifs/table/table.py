@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from types import MappingProxyType
-
-import pyarrow as pa
 
 from mifs.base.arrays import Integers
 from mifs.base.errors import InputError, listing, quote
+from mifs.table.column_set import ColumnSet
 from mifs.table.data_report import FileReport
 from mifs.table.faults import second_table
 from mifs.table.notation import DecimalMark, ReadOptions
@@ -27,7 +25,7 @@ class Table:
     (['DateTime', 'Symbol', 'StrategyNAV'], 'line 2')
     """
 
-    columns: Mapping[str, pa.ChunkedArray]
+    columns: ColumnSet
     """By name, in the order of the file. Text is not yet interpreted."""
     rows: int
     file: FileReport
@@ -41,13 +39,6 @@ class Table:
     """The mark with which a text file's plain numbers were parsed, if any were."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Where a header's rows were joined, the column that each name in its main row stands for."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "columns", MappingProxyType(dict(self.columns)))
-
-    def __reduce__(self) -> tuple[type["Table"], tuple[object, ...]]:
-        """A read-only mapping cannot be pickled, which a pool of processes needs."""
-        return Table, tuple((vars(self) | {"columns": dict(self.columns)}).values())
 
     def __repr__(self) -> str:
         return f"<Table of {self.rows:,} rows: {listing(list(self.columns))}>"

@@ -59,6 +59,8 @@ def rewritten(observed: Observations, replaced: Mapping[str, Floats]) -> ArrowFi
         found = None
         if name in observed.columns and name not in observed.categories:
             found = observed.columns[name]
+            if pa.types.is_floating(found.type) or name in observed.missing:
+                return pa.array(observed.feature(name), from_pandas=True)
         elif name not in keys:
             with suppress(InputError):
                 found = numbers.read(name)

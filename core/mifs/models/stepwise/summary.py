@@ -48,7 +48,8 @@ class Summary:
     ) -> list[SelectedFeature]:
         """The picks or, without any, the best candidate."""
         candidates, everywhere = self.candidates, np.ones(len(self.candidates.target), np.bool_)
-        by_row = gains_by_row(candidates.codes[self.listed], self.candidates.target, everywhere)
+        codes = np.array([candidates.packed.codes_of(feature) for feature in self.listed])
+        by_row = gains_by_row(codes, self.candidates.target, everywhere)
         starts = self._period_starts
         by_period = np.add.reduceat(by_row, starts[:-1], axis=1) / np.diff(starts)
         if holdout:
@@ -89,9 +90,7 @@ class Summary:
                         finding.run_gains if pick.partner is None else [], 8
                     ).tolist(),
                     direction=_as_direction(told) if told and has_size else None,
-                    groups=describe_groups(
-                        name, candidates.codes[pick.feature], self.samples, self.candidates.target
-                    ),
+                    groups=describe_groups(name, codes[step], self.samples, self.candidates.target),
                 )
             )
         return features

@@ -40,6 +40,10 @@ class MissingCodes:
         words = sorted(codes - numbers - {"none", ""})
         return cls(words, sorted(map(float, numbers)), "none" not in codes)
 
+    def __contains__(self, name: str) -> bool:
+        """Whether a code has been met in this column."""
+        return name in self._met
+
     def met(self) -> list[ColumnCodes]:
         """By column, among those that have been read so far."""
         return [
@@ -54,15 +58,12 @@ class MissingCodes:
             rows = [int(np.argmax(text.codes == one)) for one in places if one in text.codes]
             self._note(name, [column[row].as_py().strip() for row in rows])
 
-    def without_declared(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
-        """A numeric column, with NaN for the declared numbers."""
-        if not self.numbers:
-            return column
-        codes = np.array(self.numbers, np.float32 if column.type == pa.float32() else np.float64)
-        return pa.chunked_array([self._without(name, to_floats(column), codes.tolist())])
-
-    def without_well_known(self, name: str, values: Floats) -> Floats:
-        """A column is judged when it is first fetched, which spares a pass over the table."""
+    def without_codes(self, name: str, column: pa.ChunkedArray) -> Floats:
+        """A numeric column, with NaN for them. It is judged when it is first fetched."""
+        values = to_floats(column)
+        if self.numbers:
+            precision = np.float32 if column.type == pa.float32() else np.float64
+            values = self._without(name, values, np.array(self.numbers, precision).tolist())
         if not self.finds_well_known or not len(values):
             return values
         if name not in self._well_known:

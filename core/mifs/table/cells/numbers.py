@@ -91,7 +91,7 @@ class NumberReader:
         if known := self.table.options.decimal or self.table.file.decimal:
             return known
         shown: Counter[DecimalMark] = Counter()
-        for column in self.table.columns.values():
+        for column in self.table.columns.at_hand().values():
             if is_text(column):
                 shown += _Cells(Text.of(column)).marks_shown()
         return next(iter(shown)) if len(shown) == 1 else None

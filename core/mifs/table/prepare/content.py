@@ -55,7 +55,7 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
         raise InputError(
             "`date_format` is set, but no column of dates was found. Set `time_column`."
         )
-    listed_time = [] if parameters.time_column else [n for n in roles.time if n in given.features]
+    listed_time = [name for name in roles.time if name in given.features]
     unnamed = [name for name in roles.features if name not in roles.named]
     may_be_navs = [] if roles.target else unnamed
     skipped: dict[str, SkipReason] = {
@@ -110,11 +110,10 @@ def _find_hints(table: Table, row_numbers: list[str]) -> Hints:
         return len(cells) <= table.rows / 2 and all(map(_ERA.fullmatch, filter(None, cells)))
 
     first = next((name for name in table.columns if name not in row_numbers), None)
-    kinds = {name: kind_of_time(column, name == first) for name, column in table.columns.items()}
+    heads = table.columns.at_hand()
+    kinds = {name: kind_of_time(column, name == first) for name, column in heads.items()}
     if table.file.decimal == "point":
-        texts = [
-            n for n, kind in kinds.items() if kind and n != first and is_text(table.columns[n])
-        ]
+        texts = [n for n, kind in kinds.items() if kind and n != first and is_text(heads[n])]
         kinds |= {name: None for name in texts if are_months_or_prices(table.columns[name])}
     return Hints(
         dates=[name for name, kind in kinds.items() if kind == "date"],

@@ -32,7 +32,7 @@ def join_target(
         raise InputError(f"X has {table.rows:,} rows, but y has {len(y):,}.")
     names = [name for name in table.columns if name not in table.index]
     target = name_columns([[*table.columns, "y"]])[-1]
-    return replace(table, columns={**table.columns, target: to_arrow(y)}), names, target
+    return replace(table, columns=table.columns | {target: to_arrow(y)}), names, target
 
 
 def find_time_and_symbol(table: Table, parameters: Mapping[str, Any]) -> dict[str, str]:

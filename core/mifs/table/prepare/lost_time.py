@@ -51,7 +51,7 @@ def _orders_rows(table: Table, name: str, hints: Hints) -> bool:
 
 def refuse_unknown_dates(table: Table, roles: Roles) -> None:
     """For a table in which no time was found."""
-    for name, column in table.columns.items():
+    for name, column in table.columns.at_hand().items():
         has_role = name in (roles.target, roles.symbol, *roles.categorical)
         if not has_role and may_be_unknown_dates(column):
             raise table.bad_cell(

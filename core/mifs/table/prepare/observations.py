@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-import pyarrow as pa
-
 from mifs.base.arrays import Flags, Floats
 from mifs.base.errors import InputError, listing, quote
 from mifs.table.bounds import FEWEST_ROWS, MOST_GROUPS
 from mifs.table.cells.missing_codes import MissingCodes
 from mifs.table.cells.numbers import to_floats
+from mifs.table.column_set import ColumnSet
 from mifs.table.data_report import DataReport, DropReason, SharedTimes, SkipReason
 from mifs.table.faults import too_few_rows
 from mifs.table.prepare.timeline import Timeline
@@ -23,7 +22,7 @@ class Observations:
 
     roles: Roles
     timeline: Timeline
-    columns: dict[str, pa.ChunkedArray]
+    columns: ColumnSet
     """The features, by name. They stay as they were read until each is needed."""
     categories: dict[str, list[str]]
     """For each column of text, the names that its numbers stand for."""
@@ -36,9 +35,9 @@ class Observations:
 
     def feature(self, name: str) -> Floats:
         """In the timeline's order. Categories are numbered, and gaps are NaN."""
-        values, rows = to_floats(self.columns[name]), self.timeline.rows
-        if name not in self.categories:
-            values = self.missing.without_well_known(name, values)
+        column, rows = self.columns[name], self.timeline.rows
+        is_text = name in self.categories
+        values = to_floats(column) if is_text else self.missing.without_codes(name, column)
         values = values[: len(rows)] if self.timeline.is_as_read else values[rows]
         values.flags.writeable = False  # It may be the caller's own memory.
         return values
@@ -61,7 +60,7 @@ class Observations:
                     f"`include` names {quote(name)}, which is skipped as {reason}. Take it out."
                 )
             skipped.setdefault(reason, []).append(name)
-        columns = {name: column for name, column in self.columns.items() if name not in reasons}
+        columns = self.columns.only(name for name in self.columns if name not in reasons)
         if not columns.keys() - {self.roles.target}:
             whys = "; ".join(f"{why}: {listing(names)}" for why, names in skipped.items())
             raise InputError(

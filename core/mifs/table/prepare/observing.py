@@ -7,6 +7,7 @@ from mifs.table.cells.categories import read_categories
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.missing_codes import MissingCodes
 from mifs.table.cells.numbers import NumberReader
+from mifs.table.column_set import ColumnSet
 from mifs.table.parameters import TableParameters
 from mifs.table.prepare.content import settle_roles
 from mifs.table.prepare.observations import Observations
@@ -34,7 +35,15 @@ def prepare_observations(
     names = [name for name in roles.features if name not in skipped]
     features, levels = _read_features(names, set(roles.categorical), numbers, missing, runtime)
     observed = Observations(
-        roles, timeline, columns | features, categories | levels, table, dropped, {}, missing, None
+        roles,
+        timeline,
+        ColumnSet(columns) | features,
+        categories | levels,
+        table,
+        dropped,
+        {},
+        missing,
+        None,
     ).skip(skipped)
     return settle_shared_times(observed, parameters)
 
@@ -45,20 +54,18 @@ def _read_features(
     numbers: NumberReader,
     missing: MissingCodes,
     runtime: Runtime,
-) -> tuple[dict[str, pa.ChunkedArray], dict[str, list[str]]]:
+) -> tuple[ColumnSet, dict[str, list[str]]]:
     def read(name: str) -> pa.ChunkedArray | None:
         return None if name in categorical else numbers.read(name)
 
-    columns = {name: numbers.table.columns[name] for name in names}
-    texts = [name for name in names if name in categorical or is_text(columns[name])]
-    categories = {}
+    written = numbers.table.columns.at_hand()
+    texts = [name for name in names if name in categorical or is_text(written[name])]
+    as_numbers, categories = {}, {}
     for name, column in zip(texts, runtime.map("Reading text", read, texts), strict=True):
         if column is None:
-            values, categories[name] = read_categories(columns[name])
+            values, categories[name] = read_categories(numbers.table.columns[name])
             column = pa.chunked_array([values])
         else:
-            missing.note_words(name, columns[name])
-        columns[name] = column
-    for name in columns.keys() - categories.keys():
-        columns[name] = missing.without_declared(name, columns[name])
-    return columns, categories
+            missing.note_words(name, written[name])
+        as_numbers[name] = column
+    return numbers.table.columns.only(names) | as_numbers, categories

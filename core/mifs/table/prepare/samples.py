@@ -65,7 +65,7 @@ def prepare_samples(table: Table, parameters: TargetParameters, runtime: Runtime
     roles, name = observed.roles, str(observed.roles.target)
     future = Future.of(observed.feature(name), observed.timeline, roles, parameters)
     target = future.target(parameters.span)
-    features = {other: column for other, column in observed.columns.items() if other != name}
+    features = observed.columns.only(other for other in observed.columns if other != name)
     samples = Samples(
         **vars(replace(observed, columns=features)),
         target=target,

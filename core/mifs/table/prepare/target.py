@@ -8,7 +8,7 @@ from mifs.base.arrays import Floats
 from mifs.base.errors import InputError, quote
 from mifs.table.cells.categories import read_categories
 from mifs.table.cells.missing_codes import MissingCodes
-from mifs.table.cells.numbers import NumberReader, to_floats
+from mifs.table.cells.numbers import NumberReader
 from mifs.table.parameters import TargetParameters
 from mifs.table.roles import Roles
 from mifs.table.table import Table
@@ -31,7 +31,7 @@ def read_target_column(
         raise InputError(
             f"The target {quote(name)} does not hold numbers. For classes, set `target_kind=label`."
         )
-    values = missing.without_well_known(name, to_floats(missing.without_declared(name, column)))
+    values = missing.without_codes(name, column)
     if kind == "nav" and (values <= 0).any():
         raise table.bad_cell(
             name,

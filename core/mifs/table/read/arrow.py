@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce, enforce_shape
+from mifs.table.column_set import ColumnSet
 from mifs.table.data_report import FileReport
 from mifs.table.read.frames import is_usable, read_frame, to_arrow, within_cell_length
 from mifs.table.read.names import name_columns
@@ -50,7 +51,7 @@ def read_arrow(table: pa.Table) -> Table:
         return read_frame(table.to_pandas(split_blocks=True))
     names = name_columns([table.column_names])
     columns = dict(zip(names, map(_as_usable, table.columns), strict=True))
-    return Table(columns, table.num_rows, FileReport(format="dataframe"))
+    return Table(ColumnSet(columns), table.num_rows, FileReport(format="dataframe"))
 
 
 def refuse_nested(schema: pa.Schema) -> None:

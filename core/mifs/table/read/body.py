@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from pydantic_core import from_json
 
 from mifs.base.errors import InputError
-from mifs.base.limits import enforce
+from mifs.base.limits import Limit, enforce, limit_for_parquet
 from mifs.base.parameters import fold
 from mifs.base.scratch import BLOCK_BYTES, blocks_of, scratch_file
 from mifs.table.notation import Format
@@ -45,6 +45,11 @@ class Head(NamedTuple):
     def format(self) -> Format:
         found = (name for name, starts in _SIGNATURES.items() if self.content.startswith(starts))
         return next(found, "csv")
+
+    @property
+    def size_limit(self) -> Limit:
+        """The one that a file which starts so must keep."""
+        return limit_for_parquet("max_bytes") if self.format == "parquet" else "max_bytes"
 
 
 class Unwrapped(NamedTuple):
@@ -84,7 +89,7 @@ def unwrap(path: Path) -> Iterator[Unwrapped]:
             with _opened(path) as pipe:
                 path = copies.enter_context(scratch_file(blocks_of(pipe)))
         head = read_head(path)
-        enforce("max_bytes", path.stat().st_size)
+        enforce(head.size_limit, path.stat().st_size)
         if head.content.startswith(_GZIP):
             wrappers.append("gzip")
             with _gzip_faults(), gzip.open(path) as packed:

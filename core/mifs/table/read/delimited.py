@@ -19,6 +19,7 @@ from mifs.base.runtime import Runtime
 from mifs.base.scratch import BLOCK_BYTES, scratch_file
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.number_spellings import PLAIN_GAPS
+from mifs.table.column_set import ColumnSet
 from mifs.table.data_report import FileReport
 from mifs.table.notation import DecimalMark, ReadOptions
 from mifs.table.read.body import Unwrapped
@@ -91,7 +92,7 @@ def _read_cells(text: "_TextFile", options: ReadOptions, report: FileReport) -> 
         "footer_lines": parsed.footer_lines + footer.filled_lines,
     }
     return Table(
-        columns,
+        ColumnSet(columns),
         parsed.table.num_rows,
         report.model_copy(update=shown),
         lines=text.lines_of_records() if has_long_rows else text.lines_of_rows(parsed),

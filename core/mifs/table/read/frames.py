@@ -1,6 +1,6 @@
 """A pandas DataFrame as a Table."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import islice, takewhile
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from mifs.base.limits import enforce, enforce_shape
 from mifs.table.cells.columns import is_text
 from mifs.table.cells.date_detection import kind_of_time
+from mifs.table.column_set import ColumnSet, Stored
 from mifs.table.data_report import FileReport
 from mifs.table.read.names import name_columns
 from mifs.table.table import Table
@@ -22,22 +23,29 @@ _MOST_CELLS_COPIED = 1_000_000
 def read_frame(frame: pd.DataFrame) -> Table:
     """The levels of the index come first, as columns. Floats are not copied if that is costly."""
     enforce_shape(*frame.shape)
-    index = _index_levels(frame.index)
-    levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
+    return labelled(columns_of(frame), frame.columns, frame.index)
+
+
+def labelled(
+    columns: Sequence[pa.ChunkedArray | Stored], labels: pd.Index, rows: pd.Index
+) -> Table:
+    """The table of a DataFrame that has these columns, and these labels for them and its rows."""
+    index = _index_levels(rows)
+    levels = [labels.get_level_values(level) for level in range(labels.nlevels)]
     names = name_columns([[str(name) for name in level.tolist()] for level in levels])
     # The columns keep their names, and a level that has the same name is numbered.
     index_names = [_text(level.name) for level in index]
     index_names = index_names and name_columns([names + index_names])[len(names) :]
-    columns = [*map(to_arrow, index), *_columns_of(frame)]
+    by_name = zip(index_names + names, [*map(to_arrow, index), *columns], strict=True)
     return Table(
-        columns=dict(zip(index_names + names, columns, strict=True)),
-        rows=len(frame),
+        columns=ColumnSet(dict(by_name)),
+        rows=len(rows),
         file=FileReport(format="dataframe"),
         index=tuple(index_names),
     )
 
 
-def _columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
+def columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
     """The closing floats come as one array, which is quicker than a Series for each."""
     kinds = frame.dtypes.tolist()
     split = len(kinds) - len(list(takewhile(lambda kind: kind == _FLOAT, reversed(kinds))))

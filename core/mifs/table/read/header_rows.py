@@ -15,6 +15,7 @@ TIME_NAME = re.compile(
     r"|^\W*(dt|ts|data|t)\W*$",
     re.IGNORECASE,
 )
+_FRACTION = re.compile(r"\d[.,]\d|^\W*[.,]\d")
 _MOST_LEVELS = 8
 _MOST_RECORDS_ABOVE = 60
 _MOST_ROWS_OF_FIGURES = 2
@@ -124,7 +125,7 @@ def _is_data(record: Record, pattern: RowPattern) -> bool:
     if _count_upward([cell for cell in cells if cell], pattern):
         return False
     words_recur = all(pattern.recurs(record, place) for place in pattern.words)
-    return words_recur or sum("." in cell or "," in cell for cell in cells) > 1
+    return words_recur or sum(bool(_FRACTION.search(cell)) for cell in cells) > 1
 
 
 def _has_numbers_for_names(record: Record, pattern: RowPattern) -> bool:
@@ -136,7 +137,7 @@ def _count_upward(cells: list[str], pattern: RowPattern) -> bool:
     if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return False
     steps = {after - before for before, after in pairwise(map(int, cells))}
-    has_fractions = any(re.search(r"\d[.,]\d", cell) for row in pattern.rows for cell in row.cells)
+    has_fractions = any(_FRACTION.search(cell) for row in pattern.rows for cell in row.cells)
     return steps <= {1} or (min(steps) > 0 and has_fractions)
 
 

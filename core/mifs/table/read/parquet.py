@@ -1,8 +1,7 @@
 """Parquet as a Table, and a Table as Parquet."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,25 +13,33 @@ from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce, enforce_shape
 from mifs.table.data_report import FileReport
 from mifs.table.notation import DecimalMark
-from mifs.table.read.arrow import read_arrow, refuse_nested
+from mifs.table.read.arrow import read_arrow
 from mifs.table.read.body import Unwrapped, read_head
 from mifs.table.read.frames import read_frame
+from mifs.table.read.large_parquet import read_large_parquet
+from mifs.table.read.parquet_file import faults, read_columns, unpacked_bytes
 from mifs.table.table import Table
 
+_MOST_CELLS_READ_AT_ONCE = 20_000_000
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 _DECIMAL_KEY = b"mifs.decimal"  # Text that came from a CSV file still needs that file's mark.
 _MARKS: dict[bytes, DecimalMark] = {b"point": "point", b"comma": "comma"}
 
 
-def read_parquet(file: Unwrapped) -> Table:
+def read_parquet(file: Unwrapped, may_keep_open: bool) -> Table:
     """It reads as the DataFrame that pandas makes of it."""
-    with _faults("The Parquet file"):
+    with faults("The Parquet file"):
         metadata = pyarrow.parquet.read_metadata(file.path)
-        _enforce_limits([metadata])
-        frame = _read_file(file.path, metadata).to_pandas(split_blocks=True, self_destruct=True)
+        is_large = metadata.num_rows * metadata.num_columns > _MOST_CELLS_READ_AT_ONCE
+        if is_large and may_keep_open and not file.wrappers:
+            table = read_large_parquet(file.path, metadata)
+        else:
+            _enforce_limits([metadata])
+            whole = read_columns(file.path, metadata)
+            table = read_frame(whole.to_pandas(split_blocks=True, self_destruct=True))
     decimal = _MARKS.get((metadata.metadata or {}).get(_DECIMAL_KEY, b""))
     report = FileReport(format="parquet", wrappers=file.wrappers, decimal=decimal)
-    return replace(read_frame(frame), file=report)
+    return replace(table, file=report)
 
 
 def read_parquet_folder(folder: Path) -> Table:
@@ -42,12 +49,12 @@ def read_parquet_folder(folder: Path) -> Table:
         name = quote(path.relative_to(folder))
         if read_head(path, 8).format != "parquet":
             raise InputError(f"The folder holds {name}, which is not Parquet. Name a single file.")
-        with _faults(f"The Parquet file {name}"):
+        with faults(f"The Parquet file {name}"):
             described[path] = pyarrow.parquet.read_metadata(path)
     keys = {path: _partition_keys(path.relative_to(folder)) for path in described}
     _enforce_limits(list(described.values()), set().union(*keys.values()))
-    with _faults("A Parquet file in the folder"):
-        parts = [_with_keys(_read_file(path, described[path]), keys[path]) for path in described]
+    with faults("A Parquet file in the folder"):
+        parts = [_with_keys(read_columns(path, described[path]), keys[path]) for path in described]
     try:
         whole = pa.concat_tables(parts, promote_options="permissive")
     except pa.ArrowException as error:
@@ -55,7 +62,7 @@ def read_parquet_folder(folder: Path) -> Table:
             f"The folder's files are not parts of one table: {quote(error, 200)}. Give each column "
             "one type, or name a single file."
         ) from None
-    with _faults("A Parquet file in the folder"):
+    with faults("A Parquet file in the folder"):
         return replace(read_arrow(whole), file=FileReport(format="parquet"))
 
 
@@ -94,26 +101,7 @@ def _enforce_limits(files: list[pyarrow.parquet.FileMetaData], keys: Iterable[st
     names = set(keys).union(*(file.schema.names for file in files))
     columns = max(len(names), *(file.num_columns for file in files))
     enforce_shape(sum(file.num_rows for file in files), columns)
-    groups = (file.row_group(at) for file in files for at in range(file.num_row_groups))
-    enforce("max_bytes", sum(group.total_byte_size for group in groups))
-
-
-def _read_file(path: Path, metadata: pyarrow.parquet.FileMetaData) -> pa.Table:
-    schema = metadata.schema.to_arrow_schema()
-    refuse_nested(schema)
-    # As dictionaries, long text that many rows repeat stays as small as it is in the file.
-    with pyarrow.parquet.ParquetFile(path, read_dictionary=schema.names) as parquet:
-        return parquet.read()
-
-
-@contextmanager
-def _faults(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{subject} is damaged: {quote(error, 200)}. Save it again.") from None
+    enforce("max_bytes", sum(map(unpacked_bytes, files)))
 
 
 def to_parquet(table: Table) -> bytes:

@@ -21,13 +21,18 @@ from mifs.table.table import Table
 Source = Table | pd.DataFrame | ArrowFrame | str | os.PathLike[str]
 
 
-def read_table(source: Source, options: ReadOptions, runtime: Runtime) -> Table:
-    """The table in a file or a DataFrame, whose memory it may share. A Table is not read again."""
+def read_table(
+    source: Source, options: ReadOptions, runtime: Runtime, *, for_one_run: bool = False
+) -> Table:
+    """The table in a file or a DataFrame, whose memory it may share. A Table is not read again.
+
+    For one run, the numbers of a large Parquet file stay in it until they are needed.
+    """
     if isinstance(source, Table):
         _refuse_other_reading(source, options)
         return _with_decimal(source, options)
     if isinstance(source, str | os.PathLike):
-        return _read_path(Path(source).expanduser(), options, runtime)
+        return _read_path(Path(source).expanduser(), options, runtime, for_one_run)
     if not isinstance(source, ArrowFrame):
         raise not_a_table(source)
     options.require_use("dataframe")
@@ -35,7 +40,7 @@ def read_table(source: Source, options: ReadOptions, runtime: Runtime) -> Table:
     return _with_decimal(table, options)
 
 
-def _read_path(path: Path, options: ReadOptions, runtime: Runtime) -> Table:
+def _read_path(path: Path, options: ReadOptions, runtime: Runtime, for_one_run: bool) -> Table:
     if path.is_dir():
         options.require_use("parquet")
         return _with_decimal(read_parquet_folder(path), options)
@@ -45,8 +50,9 @@ def _read_path(path: Path, options: ReadOptions, runtime: Runtime) -> Table:
             return read_csv(file, options, runtime)
         if file.head.format == "workbook":
             return read_workbook(file, options, runtime)
-        read = read_parquet if file.head.format == "parquet" else read_feather
-        return _with_decimal(read(file), options)
+        if file.head.format == "parquet":
+            return _with_decimal(read_parquet(file, may_keep_open=for_one_run), options)
+        return _with_decimal(read_feather(file), options)
 
 
 def _refuse_other_reading(table: Table, options: ReadOptions) -> None:
