@@ -70,22 +70,31 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def print_table(rows: Sequence[dict[str, Any]]) -> None:
+    """Columns that do not fit the terminal follow in a further table, beside the first again."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
+    def table_of(names: list[str]) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+        for name in names:
+            is_text = isinstance(rows[0][name], str)
+            table.add_column(name, justify="left" if is_text else "right", overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(format_cell(row[name])) for name in names))
+        return table
+
     if not rows:
         click.echo("There are none.")
         return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, value in rows[0].items():
-        table.add_column(
-            name, justify="left" if isinstance(value, str) else "right", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(format_cell(value)) for value in row.values()))
-    console = Console()
-    if not console.is_terminal:
-        console.width = 10_000
-    console.print(table)
+    console, unbounded = Console(), Console(width=10_000)
+    console = console if console.is_terminal else unbounded
+    first, *others = rows[0]
+    names = [first]
+    for name in others:
+        if names[1:] and unbounded.measure(table_of([*names, name])).maximum > console.width:
+            console.print(table_of(names), "")
+            names = [first]
+        names.append(name)
+    console.print(table_of(names))

@@ -11,6 +11,7 @@ from mifs.base.runtime import Runtime
 from mifs.fitting.cross_section import standing_by_date
 from mifs.fitting.ranks import ranks_of
 from mifs.fitting.regression import tamed
+from mifs.inference.applicability import has_size, require_meaning
 from mifs.inference.combined_test import DIRECTION_LINE, PARTS, CombinedTest, Part
 from mifs.inference.flips.contrasts import OrderedTarget
 from mifs.inference.flips.flip_test import FlipTest
@@ -62,9 +63,13 @@ class Testing:
         """With `predict=direction`, only the mean counts, and not the ranks."""
         if self.order is None:
             return self._information(rounds)
+        require_meaning(predict, self.samples)
         outcomes = self._targets(with_standing=predict == "any")
         targets: dict[Aspect, list[OrderedTarget]] = {"direction": outcomes}
-        if predict != "direction" and not self.samples.has_classes:
+        asks_up_or_down = self.parameters.target_grouping == "sign"
+        if predict == "size" or (
+            predict == "any" and has_size(self.samples) and not asks_up_or_down
+        ):
             sizes = outcomes[0]._replace(of_size=True)
             # The few spells of the market's volatility drown what a feature tells of one symbol's.
             is_pooled = self.order.symbol_count > 1 and not sizes.is_cross_section

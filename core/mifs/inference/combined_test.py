@@ -106,8 +106,8 @@ class CombinedTest(SignificanceTest):
 
         def family(part: Part) -> Family:
             observed = (flips[part.aspect].t_values[part.curves] ** 2).max(axis=0)
-            highest = by_curve[part.aspect][part.curves].max(axis=0)
-            return Family(part.aspect, part.share, observed, np.append(observed.max(), highest))
+            highest = np.append(observed.max(), by_curve[part.aspect][part.curves].max(axis=0))
+            return Family(part.aspect, part.share, observed, highest, flips[part.aspect].blocks)
 
         return [family(part) for part in self.parts if part.aspect in flips]
 

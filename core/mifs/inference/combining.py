@@ -1,6 +1,6 @@
 """One p-value from several statistics, each of which has had the same number of runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from mifs.inference.p_values import share_at_least
 from mifs.inference.parameters import Aspect
 from mifs.inference.significance import Evidence
 
+_ONE_IN = 8
 _KNOT_RATIO = 4
 _FEWEST_RUNS_PAST_A_KNOT = 5
 _FEW_RUNS = 4
@@ -26,33 +27,56 @@ class Family(NamedTuple):
     """By candidate."""
     highest: Floats
     """By run: the highest of any candidate. Run 0 comes first."""
+    degrees: int | None = None
+    """Of freedom, if each figure is the square of a t-value."""
 
     def rarities(self) -> tuple[Floats, Floats]:
         """`observed` and `highest`, about as −ln(share of the runs that reach it ÷ weight).
 
-        The share is read off a few quantiles of the runs, and beyond the last one falls as it did
-        before it. Where that is wrong only the weights are off, since all runs get the same scale.
+        Where that is wrong only the weights are off, since all runs get the same scale.
         """
         falling = -np.sort(-np.maximum(self.highest, 0))
         if not falling[0]:
             return np.full(len(self.observed), -np.inf), np.full(len(falling), -np.inf)
-        places = [len(falling) // 2, len(falling) // (2 * _KNOT_RATIO)]
-        while places[-1] >= _KNOT_RATIO * _FEWEST_RUNS_PAST_A_KNOT:
-            places.append(places[-1] // _KNOT_RATIO)
-        least_step = max(falling[places[0]] / 20, _LEAST_SPREAD)  # Counts of few rows tie.
-        knots = np.cumsum([falling[places[0]], *np.maximum(np.diff(falling[places]), least_step)])
-        at_knots = np.log(self.weight * 2) + np.log(_KNOT_RATIO) * np.arange(len(knots))
-        slopes = np.diff(at_knots) / np.diff(knots)
-
-        def rarity(figures: Floats) -> Floats:
-            piece = (np.searchsorted(knots, figures) - 1).clip(0, len(slopes) - 1)
-            return np.asarray(at_knots[piece] + slopes[piece] * (figures - knots[piece]))
-
-        return rarity(self.observed), rarity(self.highest)
+        if self.degrees:
+            rarity = _by_students_tail(falling, self.degrees)
+        else:
+            rarity = _by_quantiles(falling)
+        return rarity(self.observed) + np.log(self.weight), rarity(self.highest) + np.log(
+            self.weight
+        )
 
     def is_near_top(self) -> Flags:
         """By candidate: whether too few runs reach it to tell how rare it is."""
         return np.asarray(self.observed > np.sort(self.highest)[-_FEW_RUNS:][0])
+
+
+def _by_students_tail(falling: Floats, degrees: int) -> Callable[[Floats], Floats]:
+    """The runs fix only its height. Their own far tail would make a p-value hang on the seed."""
+
+    def of_one_candidate(squares: Floats) -> Floats:
+        normal = (degrees - 0.5) * np.log1p(squares / degrees)
+        return np.asarray((normal + np.log1p(normal)) / 2)
+
+    for_the_search = of_one_candidate(falling[len(falling) // _ONE_IN]) - np.log(_ONE_IN)
+    return lambda squares: of_one_candidate(squares) - for_the_search
+
+
+def _by_quantiles(falling: Floats) -> Callable[[Floats], Floats]:
+    """Read off a few of them. Beyond the last one the share falls as it did before it."""
+    places = [len(falling) // 2, len(falling) // (2 * _KNOT_RATIO)]
+    while places[-1] >= _KNOT_RATIO * _FEWEST_RUNS_PAST_A_KNOT:
+        places.append(places[-1] // _KNOT_RATIO)
+    least_step = max(falling[places[0]] / 20, _LEAST_SPREAD)  # Counts of few rows tie.
+    knots = np.cumsum([falling[places[0]], *np.maximum(np.diff(falling[places]), least_step)])
+    at_knots = np.log(2) + np.log(_KNOT_RATIO) * np.arange(len(knots))
+    slopes = np.diff(at_knots) / np.diff(knots)
+
+    def rarity(figures: Floats) -> Floats:
+        piece = (np.searchsorted(knots, figures) - 1).clip(0, len(slopes) - 1)
+        return np.asarray(at_knots[piece] + slopes[piece] * (figures - knots[piece]))
+
+    return rarity
 
 
 def combine(by_move: Sequence[Sequence[Family]]) -> Evidence:

@@ -254,3 +254,62 @@ def test_a_feature_is_found_after_the_picks_groups_have_left_no_gain(random):
     result = mifs.select(table, target="y", target_kind="value", include=table.columns[:22])
 
     assert (names(result)[22:], result.picks[-1].gain) == (["x24"], 0)
+
+
+def as_values(target, **features):
+    days = pd.bdate_range("2010", periods=len(target))
+    return pd.DataFrame({"Date": days, "y": target, **features})
+
+
+VALUES = {"target": "y", "target_kind": "value"}
+
+
+def test_a_stretch_of_small_positions_does_not_hide_an_effect(random):
+    x, noise = random.standard_normal((2, 2000))
+    scale = np.where((np.arange(2000) - 800) // 250 == 0, 0.01, 1)
+
+    (pick,) = mifs.select(as_values(scale * (0.15 * x + noise), x=x), **VALUES).picks
+
+    assert (pick.predicts, pick.shape) == ("direction", "rising")
+
+
+def test_up_or_down_is_not_told_by_a_feature_of_size(random):
+    x, noise = random.standard_normal((2, ROWS))
+    table = as_values(np.exp(x / 2) * noise, x=x)
+
+    assert picks(table, **VALUES) == ["x"]
+    assert picks(table, target_grouping="sign", **VALUES) == []
+
+
+def test_a_flag_has_no_size_and_words_have_no_direction(random):
+    x, noise = random.standard_normal((2, ROWS))
+    flags = as_values(1 * (0.4 * x + noise > 1), x=x)
+    words = as_values(np.array(["down", "flat", "up"])[np.digitize(noise, [-1, 1])], x=x)
+
+    assert mifs.select(flags, **VALUES).tests == ["direction", "information"]
+    with pytest.raises(mifs.InputError, match="no size"):
+        mifs.select(flags, predict="size", **VALUES)
+    with pytest.raises(mifs.InputError, match="Write them as numbers"):
+        mifs.select(words, target="y", target_kind="label", predict="direction")
+
+
+def test_two_words_that_restate_the_target_are_a_leak(random):
+    noise = random.standard_normal(500)
+
+    result = mifs.select(as_values(noise, outcome=np.where(noise > 0, "win", "loss")), **VALUES)
+
+    assert result.features[0].likely_leak
+
+
+def test_the_p_value_of_a_part_with_a_small_share_does_not_hang_on_the_seed(random):
+    features = random.standard_normal((20, 1500))
+    target = np.exp(0.078 * features[0]) * random.standard_normal(1500)
+    table = mifs.read(as_values(target, **{f"x{j}": x for j, x in enumerate(features)}))
+
+    results = (
+        mifs.select(table, seed=s, permutations=3200, max_features=1, **VALUES) for s in range(8)
+    )
+
+    p_values = np.array([min(c.p_value for c in result.candidates) for result in results])
+    assert 0.01 < p_values.mean() < 0.3, p_values
+    assert p_values.std() < 1.5 * np.sqrt(p_values.mean() / 3200), p_values

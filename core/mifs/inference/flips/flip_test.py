@@ -77,6 +77,11 @@ class Flips:
         """By candidate: how many times its line varies more for the factors that symbols share."""
         return np.asarray(np.max([one.inflation for one in self.by_contrast], axis=0))
 
+    @property
+    def blocks(self) -> int:
+        """In the contrast that has the fewest, whose t-values have the longest tail."""
+        return min(len(one.shares) for one in self.by_contrast)
+
     def of_one(self, place: int) -> "Flips":
         """As if this had been the only candidate."""
         return Flips([one.of_one(place) for one in self.by_contrast], self.seed)

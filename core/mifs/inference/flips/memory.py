@@ -11,6 +11,7 @@ MOST_AUTOCORRELATION = 0.15
 _GROWTH = 1.3
 _HALF_LIFE = 25
 _SHRINKAGE = 0.15
+_MOST_WEIGHT = 1.6  # A stretch of small positions has small effects too, and must not rule.
 _ROWS_AT_FIRST = 5.0  # A symbol starts as if it had had so many usual rows.
 
 
@@ -56,6 +57,6 @@ def calm_weights(values: Floats, symbol_starts: Integers) -> Floats:
     for symbol in range(len(symbol_starts) - 1 if overall else 0):
         total = count = _ROWS_AT_FIRST
         for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
-            weights[row] = 1 / ((1 - _SHRINKAGE) * total / count + _SHRINKAGE)
+            weights[row] = min(1 / ((1 - _SHRINKAGE) * total / count + _SHRINKAGE), _MOST_WEIGHT)
             total, count = decay * total + abs(values[row]) / overall, decay * count + 1
     return weights

@@ -23,7 +23,7 @@ def against_runs(pick: SelectedFeature, axes: Axes) -> None:
     observed, *runs = pick.run_gains
     bins = np.linspace(0, 1.05 * max(pick.run_gains) or 1, 50).tolist()
     axes.hist(runs, bins, color=MUTED, label="permutation runs")
-    axes.axvline(observed, color=ACCENT, linewidth=2, label=f"as observed, p = {pick.p_value:.3f}")
+    axes.axvline(observed, color=ACCENT, linewidth=2, label="as observed")
     axes.set(xlabel="gain, in nats", ylabel="runs")
     axes.locator_params(nbins=5)
     axes.figure.legend(loc="outside lower center", ncols=2)
@@ -41,7 +41,9 @@ def target_by_group(pick: SelectedFeature, target_groups: list[str], axes: Axes)
             )
             bars.set_label(f" {label(name, 30)}")  # matplotlib hides a label that starts with _.
         start += shares
-    axes.set_yticks(rows, [f"{label(g.values)}\n{g.count:,} rows" for g in pick.groups])
+    axes.set_yticks(
+        rows, [f"{label(g.values)}\n{g.count:,} row{'s' * (g.count != 1)}" for g in pick.groups]
+    )
     axes.set(xlim=(0, 1), xticks=[])
     axes.invert_yaxis()
     if axes.get_legend_handles_labels()[0]:

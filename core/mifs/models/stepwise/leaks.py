@@ -11,10 +11,10 @@ _LEAST_CORRELATION = 0.7
 
 
 def is_likely_leak(name: str, cramers_v: float, samples: Samples) -> bool:
-    """By the rank correlation, as a share of the highest that ties allow. For text, by V."""
+    """By the rank correlation, as a share of the highest that ties allow. Without order, by V."""
     if cramers_v < _LEAST_CRAMERS_V:
         return False
-    if name in samples.categories or not samples.has_order:
+    if len(samples.categories.get(name, ())) > 2 or not samples.has_order:
         return cramers_v >= 100 * _NEARLY_ALL
     values = samples.feature(name)
     is_present = ~np.isnan(values)

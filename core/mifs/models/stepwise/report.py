@@ -87,8 +87,8 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
     )
     yield Section(
         "Each pick against its permutation runs",
-        "The runs show what the feature gains once it is out of step with the target. A corrected "
-        "p-value also pays for the search, and draws on direction and size, which are not shown.",
+        "The runs show what the feature's groups gain once it is out of step with the target. A "
+        "pick that was found by direction or size need not stand out here.",
         [Chart(p.feature, partial(charts.against_runs, p)) for p in charted if p.run_gains],
     )
     yield Section(

@@ -8,6 +8,7 @@ import numpy as np
 
 from mifs.base.arrays import Floats
 from mifs.base.ordering import best_first
+from mifs.inference.applicability import has_size
 from mifs.inference.significance import Aspects
 from mifs.inference.tested_features import FeaturesAsTested
 from mifs.information.entropy import entropy_of, gains_by_row
@@ -56,12 +57,13 @@ class Summary:
             later_gains = holdout.gains(self.listed, candidates, target_edges)
             effects = holdout.effects([candidates.names[j] for j in self.listed], aspects)
         features, score, most = [], 0.0, entropy_of(self.candidates.target)
+        may_be_size = has_size(self.samples)
         for step, pick in enumerate(self._listed_picks):
             name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
             score += gain
             finding, told = pick.finding, aspects[step] if aspects else None
             substitutes = self._fates.substitutes[step] if self.search.picks else []
-            has_size, is_text = not self.samples.has_classes, name in self.samples.categories
+            is_text = name in self.samples.categories
             is_judged = self.parameters.test_decides and not pick.is_forced
             features.append(
                 SelectedFeature(
@@ -72,7 +74,7 @@ class Summary:
                     gain=gain,
                     chance_gain=finding.chance_gain,
                     significant=bool(self.search.picks) if is_judged else None,
-                    predicts=verdict(told) if told and has_size else None,
+                    predicts=verdict(told) if told and may_be_size else None,
                     entropy_share=min(score / most, 1),
                     holdout_gain=later_gains[step] if holdout else None,
                     paired_with=None if pick.partner is None else candidates.names[pick.partner],
@@ -89,7 +91,7 @@ class Summary:
                     run_gains=np.round(
                         finding.run_gains if pick.partner is None else [], 8
                     ).tolist(),
-                    direction=_as_direction(told) if told and has_size else None,
+                    direction=_as_direction(told) if told and may_be_size else None,
                     groups=describe_groups(name, codes[step], self.samples, self.candidates.target),
                 )
             )
