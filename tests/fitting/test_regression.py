@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from mifs.fitting.regression import logistic_chances, orthonormal, residual, tamed
+from mifs.fitting.regression import logistic_chances, make_orthonormal, residual, tamed
 
 
 def test_a_residual_agrees_with_least_squares_whatever_the_columns_repeat():
     a, b, target = np.random.default_rng(0).standard_normal((3, 200))
     columns = np.array([a, 1e6 * b, a - b, 0 * a])
 
-    basis = orthonormal(columns)
+    basis = make_orthonormal(columns.copy())
 
     assert basis @ basis.T == pytest.approx(np.eye(2))
     expected = target - columns[:2].T @ np.linalg.lstsq(columns[:2].T, target)[0]
@@ -20,7 +20,7 @@ def test_a_residual_agrees_with_least_squares_whatever_the_columns_repeat():
 def test_chances_agree_with_scikit_learn_also_where_classes_nearly_part(seed):
     x, noise = np.random.default_rng(seed).standard_normal((2, 2500))
     columns, flags = np.array([x, x**2, np.maximum(x - 1, 0)]), x + noise < 1.5
-    basis = orthonormal(columns - columns.mean(axis=1, keepdims=True))
+    basis = make_orthonormal(columns - columns.mean(axis=1, keepdims=True))
 
     model = LogisticRegression(C=100, tol=1e-8, max_iter=999).fit(50 * basis.T, flags)
 

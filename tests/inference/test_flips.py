@@ -11,7 +11,7 @@ from mifs.inference.flips.drift import Waves
 from mifs.inference.flips.flip_test import FlipTest
 from mifs.inference.flips.memory import calm_weights, memory_of
 from mifs.inference.flips.order import RowOrder
-from mifs.inference.flips.running import Weighting, averaged_over_span, weighed
+from mifs.inference.flips.running import Weighting, averaged_over_span
 from mifs.inference.flips.sums import Summation
 from mifs.inference.normal_scores import NormalScores, scores_of_ranks
 from mifs.inference.significance import Question
@@ -54,7 +54,7 @@ def test_running_means_agree_with_pandas(random):
     starts, by_symbol = np.array([0, 20, 22, 30]), pd.DataFrame(values).groupby(symbols)
 
     averaged = averaged_over_span(values.T.copy(), starts, 5).T
-    recentred = weighed(values.T.copy(), Weighting.against_the_past(np.ones(30), starts), starts).T
+    recentred = Weighting.recursive(np.ones(30), starts, 1).of(values.T.copy(), starts).T
 
     assert averaged == pytest.approx(by_symbol.rolling(5, 1).mean().to_numpy(), abs=1e-6)
     past = by_symbol.transform(lambda one: one.expanding().mean().shift()).fillna(0).to_numpy()
@@ -105,7 +105,7 @@ def test_sums_agree_with_the_naive_twin(random, kind, picks):
     line = scores.series(20) / 50
     curves = pd.DataFrame(np.column_stack([line, line**2, line > 1.47, line < -1.47]))
     curves = curves.groupby(symbols).rolling(3, 1).mean().to_numpy().T.copy()
-    curves = weighed(curves, contrast.weighting, timeline.symbol_starts).T
+    curves = contrast.weighting.of(curves, timeline.symbol_starts)[:4].T
     left = curves - contrast.basis.T @ np.linalg.lstsq(contrast.basis.T, curves)[0]
     products = pd.DataFrame(left * contrast.target[:, None])
     by_symbol = products.groupby(symbols).sum() ** 2

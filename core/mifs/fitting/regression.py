@@ -6,6 +6,7 @@ import numpy as np
 
 from mifs.base.arrays import Codes, Floats, Integers, Reals, Singles
 from mifs.base.compiling import kernel, summing_kernel
+from mifs.base.runtime import batches
 
 Columns = TypeVar("Columns", Floats, Singles)
 
@@ -47,21 +48,22 @@ def group_sums(columns: Reals, groups: Integers | Codes, count: int) -> Floats:
     return sums
 
 
-@kernel
 def less_group_means(columns: Columns, groups: Integers, sizes: Integers) -> Columns:
     """Each column less the mean of each row's group."""
-    sums, deviations = group_sums(columns, groups, len(sizes)), np.empty_like(columns)
-    for number in range(len(columns)):
-        column, means, left = columns[number], sums[number] / sizes, deviations[number]
-        for row in range(len(groups)):
-            left[row] = column[row] - means[np.uint64(groups[row])]
+    means = (group_sums(columns, groups, len(sizes)) / sizes).astype(columns.dtype)
+    deviations = means.take(groups, axis=1)
+    return np.subtract(columns, deviations, out=deviations)
+
+
+def less_part_means(columns: Columns, starts: Integers) -> Columns:
+    """The same, where each group's rows follow each other."""
+    deviations = np.empty_like(columns)  # numpy asks for large pages, which numba does not.
+    _subtract_part_means(columns, starts, deviations)
     return deviations
 
 
 @summing_kernel
-def less_part_means(columns: Columns, starts: Integers) -> Columns:
-    """The same, where each group's rows follow each other."""
-    deviations = np.empty_like(columns)
+def _subtract_part_means(columns: Reals, starts: Integers, deviations: Reals) -> None:
     for number in range(len(columns)):
         for part in range(len(starts) - 1):
             rows = slice(starts[part], starts[part + 1])
@@ -70,12 +72,17 @@ def less_part_means(columns: Columns, starts: Integers) -> Columns:
                 total += values[row]
             for row in range(len(values)):
                 left[row] = values[row] - total / len(values)
-    return deviations
 
 
-def orthonormal(columns: Columns) -> Columns:
-    """A basis for all that the columns can express. Those that repeat others add nothing."""
-    return _whitening(columns).astype(columns.dtype) @ columns
+def make_orthonormal(columns: Columns) -> Columns:
+    """A basis for all that the columns can express. Those that repeat others add nothing.
+
+    It takes the place of the columns, which may be the largest thing in memory.
+    """
+    whitening = _whitening(columns).astype(columns.dtype)
+    for rows in batches(columns.shape[1], 8 * _ROWS_IN_CACHE):
+        columns[: len(whitening), rows] = whitening @ columns[:, rows]
+    return columns[: len(whitening)]
 
 
 def residual(values: Floats, columns: Reals) -> Floats:
@@ -129,8 +136,8 @@ def _less_sum(values: Floats, columns: Reals, slopes: Floats) -> Floats:
 
 def logistic_chances(flags: Singles, basis: Singles) -> Singles:
     """Each row's chance of a 1, from a constant and an orthonormal basis with a mean of 0."""
-    ones = np.ones((1, len(flags)), np.float32)
-    columns = np.concatenate([ones, basis * np.float32(np.sqrt(len(flags)))])
+    columns = np.ones((1 + len(basis), len(flags)), np.float32)
+    np.multiply(basis, np.float32(np.sqrt(len(flags))), out=columns[1:])
     weights, share = np.zeros(len(columns)), flags.mean(dtype=np.float64)
     weights[0] = np.log(share / (1 - share))
     ridge, best, step = _RIDGE * np.eye(len(columns)), -np.inf, np.zeros(len(columns))
@@ -144,7 +151,11 @@ def logistic_chances(flags: Singles, basis: Singles) -> Singles:
             continue
         weights, best, chances = weights + step, fit, guesses
         slope = products_of(columns, (flags - chances)[None], False)[:, 0] - _RIDGE * weights
-        curvature = products_of(columns * (chances * (1 - chances)), columns, True)
+        spreads = np.sqrt(chances * (1 - chances))
+        parts = (
+            columns[:, rows] * spreads[rows] for rows in batches(len(flags), 8 * _ROWS_IN_CACHE)
+        )
+        curvature = sum(products_of(part, part, True) for part in parts)
         step[:] = np.linalg.solve(curvature + ridge, slope)
         if slope @ step < 2 * _SETTLED:
             break

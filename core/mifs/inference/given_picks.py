@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mifs.base.arrays import Codes, Flags, Floats
-from mifs.fitting.regression import orthonormal, tamed
+from mifs.fitting.regression import make_orthonormal, tamed
 from mifs.inference.flips.order import RowOrder
 from mifs.inference.pick_terms import candidate_terms
 from mifs.inference.regrouping import regrouped
@@ -35,7 +35,7 @@ class Target:
     def groups(self, picks: list[int], terms: Terms) -> Codes:
         """Its groups, of which the picks' values tell no more than their joint groups do."""
         # Within symbols, since no move credits what sets symbols apart.
-        basis = orthonormal(self.order.less_symbol_means(terms.of_groups))
+        basis = make_orthonormal(self.order.less_symbol_means(terms.of_groups))
         groups, rows = self.features.scored.target.copy(), self.order.rows
         if len(basis):
             groups[rows] = regrouped(groups[rows], basis, self.features.joint(picks)[rows])

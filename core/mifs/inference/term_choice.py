@@ -44,13 +44,13 @@ def chosen_terms(
     if numbers is not None:
         with_numbers = products[: len(terms) + 1, : len(terms) + 1]
         chosen = _choose(with_numbers, chosen, len(terms), rows)
-        known = order.less_symbol_means(_stacked(terms, chosen))
+        known = order.less_symbol_means(_stacked(terms, chosen, rows))
         noise = residual(order.less_symbol_means(numbers[None])[0], known)
         sizes = beyond_later_rows(order.less_symbol_means(sizes_of(noise)[None])[0], order)
         chosen = _choose(
             _bordered(with_numbers, [*terms, forms[0]], sizes), chosen, len(terms), rows
         )
-    values = _stacked(terms, _choose(products, chosen, len(terms), rows))
+    values = _stacked(terms, _choose(products, chosen, len(terms), rows), rows)
     return Terms(values if numbers is None else values[: len(chosen)], values)
 
 
@@ -61,8 +61,11 @@ def _bordered(products: Floats, terms: Sequence[Term], deviations: Floats) -> Fl
     return np.block([[products, border], [border.T, deviations @ deviations]])
 
 
-def _stacked(terms: Sequence[Term], chosen: list[int]) -> Singles:
-    return np.array([terms[term].on(slice(None)) for term in chosen], np.float32)
+def _stacked(terms: Sequence[Term], chosen: list[int], rows: int) -> Singles:
+    values = np.empty((len(chosen), rows), np.float32)
+    for place, term in enumerate(chosen):
+        values[place] = terms[term].on(slice(None))
+    return values
 
 
 def _products_within_symbols(terms: Sequence[Term], order: RowOrder) -> Floats:

@@ -13,11 +13,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mifs.base.arrays import Codes, Floats, Singles
-from mifs.fitting.regression import orthonormal, residual
+from mifs.fitting.regression import make_orthonormal, residual
 from mifs.inference.flips.drift import Waves
 from mifs.inference.flips.memory import MOST_AUTOCORRELATION, calm_weights, memory_of
 from mifs.inference.flips.order import MOST_BLOCKS, RowOrder
-from mifs.inference.flips.running import Weighting, averaged_over_span, weighed
+from mifs.inference.flips.running import Weighting, averaged_over_span
 from mifs.inference.flips.sizes import beyond_later_rows, sizes_of
 
 Kind = Literal["with_the_mean", "with_the_past", "across_symbols"]
@@ -75,9 +75,9 @@ class Contrast:
 
 def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Singles) -> Contrast | None:
     """Given the picks' terms. None if too few blocks or nothing of the target is left."""
-    order, values = outcomes.order, outcomes.values
+    order, values, starts = outcomes.order, outcomes.values, outcomes.order.symbol_starts
     if outcomes.span > 1:
-        terms = averaged_over_span(terms, order.symbol_starts, outcomes.span)
+        terms = averaged_over_span(terms, starts, outcomes.span)
     as_outcomes = terms
     if outcomes.is_cross_section or kind == "across_symbols":
         (values,), as_outcomes = order.less_date_means(values[None]), order.less_date_means(terms)
@@ -98,21 +98,23 @@ def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Singles) -> Contra
     # Targets that overlap would give a row's weight a look at its own target.
     if order.is_time and is_numeric and not memory:
         symbol_means = values - deviations  # They hold the future, so they go back in.
-        weights = calm_weights(noise + symbol_means - symbol_means.mean(), order.symbol_starts)
+        weights = calm_weights(noise + symbol_means - symbol_means.mean(), starts)
     count, variance_factor = _blocks(order.date_count, memory, order.symbol_count > 1)
     if count < FEWEST_BLOCKS:
         return None
 
-    without_levels = _with_the_past if kind == "with_the_past" else _with_a_constant
-    target, as_outcomes, as_features, weighting = without_levels(
-        values, as_outcomes, terms, weights, order
-    )
-    basis = orthonormal(as_features)
-    target = residual(_unexplained(target, as_outcomes, is_numeric), basis)
+    forward = backward = Weighting.plain(weights)
+    if kind == "with_the_past":
+        forward, backward = (Weighting.recursive(weights, starts, step) for step in (1, -1))
+    as_outcomes = backward.of(as_outcomes, starts)
+    target = _unexplained(backward.of(values[None], starts)[0], as_outcomes, is_numeric)
+    del as_outcomes
+    basis = make_orthonormal(forward.of(terms, starts))
+    target = residual(target, basis)
     if 2 * len(basis) > len(target) or _size(target) <= _ROUNDING * _size(noise):
         return None
     target = target / np.sqrt(target @ target / (len(target) - len(basis)))
-    return Contrast(kind, outcomes, weighting, target, basis, order.blocks(count), variance_factor)
+    return Contrast(kind, outcomes, forward, target, basis, order.blocks(count), variance_factor)
 
 
 def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
@@ -132,39 +134,6 @@ def _sizes(noise: Floats, known: Singles, outcomes: OrderedTarget) -> Floats:
     if outcomes.is_cross_section:
         sizes = order.less_date_means(sizes)
     return beyond_later_rows(residual(order.less_symbol_means(sizes)[0], known), order)
-
-
-class _WithoutLevels(NamedTuple):
-    """All weighted. The terms are treated once as the target is, and once as features are."""
-
-    target: Floats
-    as_outcomes: Singles
-    as_features: Singles
-    weighting: Weighting
-
-
-def _with_a_constant(
-    target: Floats, as_outcomes: Singles, as_features: Singles, weights: Floats, order: RowOrder
-) -> _WithoutLevels:
-    weighting = Weighting.plain(weights)
-    as_outcomes, as_features = (
-        np.vstack([terms * weighting.own, weighting.own]) for terms in (as_outcomes, as_features)
-    )
-    return _WithoutLevels(target * weighting.own, as_outcomes, as_features, weighting)
-
-
-def _with_the_past(
-    target: Floats, as_outcomes: Singles, as_features: Singles, weights: Floats, order: RowOrder
-) -> _WithoutLevels:
-    starts, ends = order.symbol_starts, len(weights) - order.symbol_starts[::-1]
-    forward = Weighting.against_the_past(weights, starts)
-    backward = Weighting.against_the_past(weights[::-1].copy(), ends)
-    return _WithoutLevels(
-        weighed(target[None, ::-1].copy(), backward, ends)[0, ::-1].copy(),
-        weighed(as_outcomes[:, ::-1].copy(), backward, ends)[:, ::-1].copy(),
-        weighed(as_features, forward, starts),
-        forward,
-    )
 
 
 def _unexplained(target: Floats, terms: Singles, may_have_outliers: bool) -> Floats:

@@ -117,15 +117,19 @@ class FlipTest:
     def flips(self, question: Question, terms: Terms, runtime: Runtime) -> Flips | None:
         """Given the picks' terms. None where the target leaves too few independent blocks."""
         aspect = "size" if self._is_of_size else "direction"
-        contrasts = (
-            make_contrast(kind, one, terms.of_numbers if one.is_numeric else terms.of_groups)
-            for one in self.targets
-            for kind in _kinds(one)
-        )
+
+        def figures(kind: Kind, target: OrderedTarget) -> list[_Flippable]:
+            contrast = make_contrast(
+                kind, target, terms.of_numbers if target.is_numeric else terms.of_groups
+            )
+            stage, views = f"{question.stage}: {aspect}", self._views(question.candidates)
+            return [view.figures(contrast, stage, runtime) for view in views] if contrast else []
+
         found = [
-            view.figures(contrast, f"{question.stage}: {aspect}", runtime)
-            for contrast in filter(None, contrasts)
-            for view in self._views(question.candidates)
+            one
+            for target in self.targets
+            for kind in _kinds(target)
+            for one in figures(kind, target)
         ]
         return Flips(found, [self.seed, question.step, 1 + self._is_of_size]) if found else None
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers, Singles
+from mifs.base.arrays import Floats, Integers, Reals, Singles
 from mifs.base.compiling import inner_kernel, kernel
 from mifs.base.vectors import Vector
 from mifs.fitting.regression import Columns
@@ -18,6 +18,8 @@ class Weighting(NamedTuple):
     """Empty where no row is set against the past."""
     later: Singles
     """Its weight in that sum."""
+    step: int = 1
+    """With -1, time runs backward."""
 
     @classmethod
     def plain(cls, weights: Floats) -> "Weighting":
@@ -26,9 +28,18 @@ class Weighting(NamedTuple):
         return cls(weights.astype(np.float32), nothing, nothing)
 
     @classmethod
-    def against_the_past(cls, weights: Floats, symbol_starts: Integers) -> "Weighting":
+    def recursive(cls, weights: Floats, symbol_starts: Integers, step: int) -> "Weighting":
         """Recursive residuals of weighted rows: independent ones stay uncorrelated and as large."""
-        return cls(*_recursive_weights(weights, symbol_starts))
+        own, past, later = np.empty((3, len(weights)), np.float32)
+        _fill_recursive(weighting := cls(own, past, later, step), weights, symbol_starts)
+        return weighting
+
+    def of(self, columns: Columns, symbol_starts: Integers) -> Columns:
+        """By column and row. Where that leaves their levels in, a weighted constant follows."""
+        weighted = np.empty((len(columns) + (not len(self.past)), len(self.own)), columns.dtype)
+        weighted[len(columns) :] = self.own
+        _weigh(columns, self, symbol_starts, weighted)
+        return weighted
 
 
 @inner_kernel
@@ -41,16 +52,13 @@ def weigh_row(value: Vector, total: Vector, row: int, by: Weighting) -> tuple[Ve
 
 
 @kernel
-def weighed(columns: Columns, by: Weighting, symbol_starts: Integers) -> Columns:
-    """By column and row."""
-    found = np.empty(columns.shape, columns.dtype)
+def _weigh(columns: Reals, by: Weighting, symbol_starts: Integers, weighted: Reals) -> None:
     for number in range(len(columns)):
-        column, weighted = columns[number], found[number]
+        column, found = columns[number], weighted[number]
         for symbol in range(len(symbol_starts) - 1):
             total = 0.0
-            for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
-                weighted[np.uint64(row)], total = weigh_row(column[np.uint64(row)], total, row, by)
-    return found
+            for row in _rows_of(symbol, symbol_starts, by.step):
+                found[np.uint64(row)], total = weigh_row(column[np.uint64(row)], total, row, by)
 
 
 @kernel
@@ -68,15 +76,17 @@ def averaged_over_span(columns: Singles, symbol_starts: Integers, span: int) -> 
 
 
 @kernel
-def _recursive_weights(
-    weights: Floats, symbol_starts: Integers
-) -> tuple[Singles, Singles, Singles]:
-    own, past, later = np.empty((3, len(weights)), np.float32)
+def _fill_recursive(by: Weighting, weights: Floats, symbol_starts: Integers) -> None:
     for symbol in range(len(symbol_starts) - 1):
         before = 0.0
-        for row in range(symbol_starts[symbol], symbol_starts[symbol + 1]):
-            later[row] = square = weights[row] ** 2
-            own[row] = weight = weights[row] * np.sqrt(before / (before + square))
-            past[row] = weight / before if before else 0
+        for row in _rows_of(symbol, symbol_starts, by.step):
+            by.later[row] = square = weights[row] ** 2
+            by.own[row] = weight = weights[row] * np.sqrt(before / (before + square))
+            by.past[row] = weight / before if before else 0
             before += square
-    return own, past, later
+
+
+@inner_kernel
+def _rows_of(symbol: int, symbol_starts: Integers, step: int) -> range:
+    first, end = symbol_starts[symbol], symbol_starts[symbol + 1]
+    return range(first, end) if step > 0 else range(end - 1, first - 1, -1)
