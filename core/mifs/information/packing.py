@@ -13,6 +13,7 @@ from mifs.information.counting import MOST_LANES, Bits, Cells, tile_counts, tile
 from mifs.information.lanes import WORDS_PER_ROW
 
 _LANES_OF_A_NARROW_TILE = 128  # A quarter of the memory to read, for tables that need no more.
+_MANY_ROWS = 2_000_000
 _ROWS_PER_PACK = 512
 
 
@@ -102,8 +103,11 @@ def pack_features(codes: Codes, runtime: Runtime | None = None) -> PackedFeature
     lanes = np.maximum(codes.max(axis=1), 1).astype(np.int64)
     order = waiting = np.argsort(-lanes, kind="stable")
     features_by_tile = []
+    # Two narrow tiles take half the memory of a wide one, but for a short table twice the time.
+    is_narrow = codes.shape[1] > _MANY_ROWS and lanes.sum() <= 2 * _LANES_OF_A_NARROW_TILE
+    most_lanes = _LANES_OF_A_NARROW_TILE if is_narrow else MOST_LANES
     while len(waiting):
-        fitting = np.searchsorted(np.cumsum(lanes[waiting]), MOST_LANES, side="right")
+        fitting = np.searchsorted(np.cumsum(lanes[waiting]), most_lanes, side="right") or 1
         features_by_tile.append(waiting[:fitting])
         waiting = waiting[fitting:]
 
