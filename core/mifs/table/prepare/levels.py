@@ -1,43 +1,55 @@
 """Whether a target that is said to be a level or a running total is one."""
 
 import numpy as np
+import pandas as pd
 
 from mifs.base.arrays import Floats, Integers
 from mifs.base.errors import InputError, quote
 from mifs.table.roles import Roles
 
 _FAR_LAGS = (3, 5, 8)
-_FEWEST_STEPS = 30
+_FEWEST_STEPS = 25
+_STEPS_OF_A_LONG_TABLE = 100
 _MOST_ROWS = 100_000
 _LEAST_MEMORY = 0.25
+_LONGEST_OVERLAP = 520
+_MOST_ROWS_FOR_OVERLAPS = 10_000
 
 
 def require_level(values: Floats, symbols: Integers, roles: Roles) -> None:
-    """Refuse values, given one symbol's after another's, that each start afresh.
+    """Refuse values, given one symbol's after another's, that do not add up their past.
 
     Their differences would hold the row's own result with its sign reversed.
     """
-    if not _start_afresh(values[:_MOST_ROWS], symbols[:_MOST_ROWS]):
+    values, symbols = values[:_MOST_ROWS], symbols[:_MOST_ROWS]
+    values = values / (np.abs(values).max() or 1)
+    if _start_afresh(values, symbols):
+        why, also, rows = "a value is no nearer to the next than to later ones", "", 1
+    elif rows := _overlap(values[:_MOST_ROWS_FOR_OVERLAPS], symbols[:_MOST_ROWS_FOR_OVERLAPS]):
+        why = f"each change is undone {rows} rows later, as in a sum over {rows} rows"
+        also = f" and `horizon={rows}`"
+    else:
         return
     what, instead = "running total", "the result of each trade or period"
     if roles.target_kind == "nav":
         what, instead = "NAV or price", "returns"
     raise InputError(
-        f"The target {quote(roles.target)} is no {what}: a value is no nearer to the next than to "
-        f"later ones. If it holds {instead}, set `target_kind=value`, with `lag=1` if a row's "
-        "features are known only after its result. If the rows are out of order or mix several "
-        "series, set `time_column` or `symbol_column`."
+        f"The target {quote(roles.target)} is no {what}: {why}. If it holds {instead}, set "
+        f"`target_kind=value`{also}, with `lag={rows}` if a row's features are known only after "
+        "its result. If the rows are out of order or mix several series, set `time_column` or "
+        "`symbol_column`."
     )
 
 
 def _start_afresh(values: Floats, symbols: Integers) -> bool:
-    values = values / (np.abs(values).max() or 1)
     near, *far = (
         np.abs(values[lag:] - values[:-lag])[symbols[lag:] == symbols[:-lag]]
         for lag in (1, *_FAR_LAGS)
     )
-    if len(far[0]) < _FEWEST_STEPS:
+    if len(near) < _FEWEST_STEPS or not len(far[0]):
         return False
+    if len(far[0]) < _STEPS_OF_A_LONG_TABLE:
+        return _short_table_starts_afresh(values, symbols)
     # Capped, so that one bad tick in a price does not decide.
     cap = np.quantile(np.concatenate(far), 0.95)
     if not cap:
@@ -45,4 +57,40 @@ def _start_afresh(values: Floats, symbols: Integers) -> bool:
     sizes = [np.mean((np.minimum(one, cap) / cap) ** 2) for one in (near, *far) if len(one)]
     memory = 1 - sizes[0] / np.mean(sizes[1:])  # About the autocorrelation.
     is_cycle = max(sizes) > 2 * min(sizes)
-    return bool(not is_cycle and memory < min(_LEAST_MEMORY, 0.6 - 3 / np.sqrt(len(far[0]))))
+    return bool(not is_cycle and memory < _LEAST_MEMORY)
+
+
+def _short_table_starts_afresh(values: Floats, symbols: Integers) -> bool:
+    """Few rows need a sharper test: von Neumann's ratio, of ranks so that no outlier sways it."""
+    ranks = pd.Series(values).groupby(symbols).rank()
+    centred = (ranks - ranks.groupby(symbols).transform("mean")).to_numpy()
+    changes = np.diff(centred)[symbols[1:] == symbols[:-1]]
+    if np.count_nonzero(changes) < _FEWEST_STEPS:
+        return False
+    memory = 1 - np.mean(changes**2) / (2 * np.mean(centred**2))
+    return bool(-0.7 < memory < max(_LEAST_MEMORY, 1.8 / np.sqrt(len(changes))))
+
+
+def _overlap(values: Floats, symbols: Integers) -> int:
+    """The rows that a rolling sum spans, or 0.
+
+    What enters such a sum leaves it so many rows later, so its changes have a correlation of -0.5
+    at that one lag. A total that reverts to a mean does so by degrees, and a cycle does so again.
+    """
+    changes = np.diff(values)[symbols[1:] == symbols[:-1]]
+    lengths = np.bincount(symbols)
+    steps = min(np.count_nonzero(changes), lengths.max())  # Symbols may all move together.
+    longest = min(int(np.median(lengths)) // 3, _LONGEST_OVERLAP)
+    if steps < _FEWEST_STEPS or longest < 2:
+        return 0
+    cap = np.quantile(np.abs(changes[changes != 0]), 0.95)
+    changes = np.clip(changes, -cap, cap) / cap
+    size = 1 << (len(changes) + 2 * longest).bit_length()
+    products = np.fft.irfft(np.abs(np.fft.rfft(changes - changes.mean(), size)) ** 2)
+    if products[0] < 1e-9:
+        return 0
+    correlations = products / products[0]
+    lag = 2 + int(np.argmin(correlations[2 : longest + 1]))
+    beside = (correlations[lag - 1] + correlations[lag + 1]) / 2
+    is_undone = correlations[lag] < min(-0.3, -3.8 / np.sqrt(steps), beside - 0.2)
+    return lag if is_undone and abs(correlations[2 * lag]) < 0.3 else 0
