@@ -58,7 +58,7 @@ from benchmarks.scenarios.processes import (
     random_signs,
     skewed_noise,
 )
-from benchmarks.scenarios.strategies import coin_flips, selector_panel
+from benchmarks.scenarios.strategies import coin_flips, selector_panel, with_bookings
 
 FIVE = ["x1", "x2", "x3", "x4", "x5"]
 CLUSTERED = partial(series, noise=clustered_noise)
@@ -197,6 +197,9 @@ NOTHING_TO_FIND = {
         coin_flips, share=0.7, persistence=0, interest=True
     ),
     "coin-flip trades, else interest, 5-row returns": partial(coin_flips, interest=True, horizon=5),
+    "coin-flip trades with costs, else interest": partial(with_bookings, interest=1e-4, cost=5e-4),
+    "coin-flip trades, with interest credited monthly": partial(with_bookings, monthly=0.002),
+    "coin-flip trades as returns, else zero": partial(with_bookings, as_returns=True),
     "`MIFS`, a pandas panel with text dates in its index": partial(
         selector_panel, library="pandas"
     ),

@@ -25,6 +25,19 @@ def coin_flips(random, share=0.19, persistence=0.9, interest=False, edge=0.0, **
     return Trial(pd.DataFrame({"Date": WEEKDAYS, "NAV": nav.round(2), **columns}), parameters)
 
 
+def with_bookings(random, interest=0.0, cost=0.0, monthly=0.0, as_returns=False):
+    """Coin-flip trades of a day while x1 is high, with what is booked on the other days."""
+    features = random.standard_normal((ROWS, FEATURES))
+    is_invested = features[:, 1] > 0.88
+    cash = interest + monthly * WEEKDAYS.is_month_end
+    returns = np.where(is_invested, random.standard_normal(ROWS) / 100, cash)
+    returns -= cost * np.diff(is_invested, prepend=False)
+    table = pd.DataFrame({"Date": WEEKDAYS} | {f"x{j}": x for j, x in enumerate(features.T)})
+    if as_returns:
+        return Trial(table.assign(y=returns), {"target": "y", "target_kind": "value"})
+    return Trial(table.assign(NAV=1e5 * np.cumprod(np.append(1, 1 + returns[:-1]))))
+
+
 def selector_panel(random, library, dates=200, symbols=10):
     """Slow features and returns that both move with the market, one date after another."""
     shape = (dates, symbols, FEATURES)

@@ -36,9 +36,9 @@ def _with_the_parameters_of_select(selector: Documented) -> Documented:
 class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keep the features that add significant information about y.
 
-    Each row's y is what that row should predict: it is not shifted. The dates and the symbols of
-    a pandas or polars frame are found as `select` finds them, in its index or its columns, and
-    bring the time-aware test. X may hold NaN.
+    Each row's y is what that row should predict: it is not shifted, and its zeros are kept. The
+    dates and the symbols of a pandas or polars frame are found as `select` finds them, in its index
+    or its columns, and bring the time-aware test. X may hold NaN.
 
     After `fit`, `result_` holds the whole result, and `support_` the mask of the features kept.
 
@@ -134,6 +134,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         table, names, target = join_target(features, outcome)
         require_same_order(X, y)
         parameters |= {"target": target, "target_kind": self.target_kind or self._kind_of(outcome)}
+        parameters["idle_rows"] = "keep"  # The next step of a pipeline learns from every row.
         if _is_frame(X):
             parameters |= find_time_and_symbol(table, parameters)
         else:

@@ -85,7 +85,7 @@ class TargetParameters(TableParameters):
     lag: int = Field(0, ge=0, le=_LONGEST_SHIFT)
     """The number of rows between a row's features and the start of its target."""
     idle_rows: Annotated[IdleRows, AnyCase] = "auto"
-    """Rows where a NAV is flat or earns just interest. auto drops a strategy's, not a price's."""
+    """Rows with no return but interest or costs. auto drops a strategy's, and not a price's."""
 
     @model_validator(mode="after")
     def _other_targets_need_their_kind(self) -> Self:

@@ -68,6 +68,117 @@ def test_idle_cash_is_left_out(read, rng, kind, share, start, decimals, rates):
     assert is_kept[is_in].mean() > 0.93
 
 
+def kept_steps(read, returns, kind, **parameters):
+    """Which of the returns are used, when they are sent as a column of this kind."""
+    nav = (1e5 * np.cumprod([1, *(1 + returns)])).round(2)
+    column = {"nav": nav, "pnl": np.cumsum([0, *returns]), "value": returns}[kind]
+    found = read(daily(column, "y"), target="y", target_kind=kind, **parameters)
+    return np.isin(np.arange(len(returns)), found.feature("x"))
+
+
+@pytest.mark.parametrize("kind", ["nav", "pnl", "value"])
+@pytest.mark.parametrize("share", [0.19, 0.5])
+@pytest.mark.parametrize(
+    ("cash", "cost"),
+    [
+        ("none", 0),
+        ("none", 5e-4),
+        ("daily", 5e-4),
+        ("daily", 2e-4),
+        ("floating", 2e-4),
+        ("floating", np.linspace(2e-4, 1e-3, ROWS)),
+        ("monthly", 0),
+        ("monthly", 5e-4),
+        ("monthly, floating", 0),
+        ("daily, less a fee", 0),
+    ],
+)
+def test_costs_and_bookings_without_a_position_are_left_out(read, rng, kind, share, cash, cost):
+    is_in, dates = rng.random(ROWS) < share, pd.bdate_range("2010-01-04", periods=ROWS + 1)
+    ends_month = np.diff(dates.month) != 0
+    booked = {
+        "none": 0,
+        "daily": 1e-4,
+        "floating": np.repeat([0.05, 0.01, 0.03], ROWS // 3) * (dates[1:] - dates[:-1]).days / 360,
+        "monthly": 0.002 * dates[:-1].is_month_end,
+        "monthly, floating": ends_month * rng.uniform(0.001, 0.005, ROWS),
+        "daily, less a fee": 1e-4 - 0.001 * ends_month,
+    }[cash]
+    returns = np.where(is_in, 0.01 * rng.standard_normal(ROWS), booked)
+
+    is_kept = kept_steps(read, returns - cost * np.diff(is_in, prepend=False), kind)
+
+    assert not is_kept[~is_in].any()
+    assert is_kept[is_in].mean() > 0.88
+
+
+def test_a_recurring_amount_is_left_out_without_dates(read, rng):
+    is_in = rng.random(ROWS) < 0.2
+    returns = np.where(is_in, 0.01 * rng.standard_normal(ROWS), 0.002 * (np.arange(ROWS) % 21 == 0))
+
+    found = read(daily(np.cumprod([1, *(1 + returns)])).drop(columns="Date"))
+
+    assert is_in[found.feature("x").astype(int)].all()
+
+
+@pytest.mark.parametrize("rule", ["stop", "profit target", "exit on a loss", "turn of the month"])
+def test_trades_that_a_rule_ends_or_times_are_no_bookings(read, rng, rule):
+    market, is_in = 0.01 * rng.standard_normal(ROWS), rng.random(ROWS) < 0.3
+    returns = {
+        "stop": is_in * np.maximum(market, -0.002),
+        "profit target": is_in * np.minimum(market, 0.002),
+        "exit on a loss": market * (np.roll(market, 1) > 0),
+        "turn of the month": (market + 0.002) * (daily(market).Date.dt.day < 4).to_numpy(),
+    }[rule]
+
+    assert kept_steps(read, returns, "pnl").tolist() == (returns != 0).tolist()
+
+
+@pytest.mark.parametrize(
+    "kind", ["counts", "amounts", "rounded", "ticks", "stale", "holidays", "slow", "monthly"]
+)
+def test_the_zeros_and_small_values_of_other_targets_are_kept(read, rng, kind):
+    prices = pd.Series(walk(rng, ROWS + 1))
+    values = {
+        "counts": rng.poisson(1, ROWS) - rng.poisson(1, ROWS),
+        "amounts": rng.standard_normal(ROWS).clip(0),
+        "rounded": rng.standard_t(2, ROWS).round(),
+        "ticks": (prices / 40).round(2).pct_change()[1:],
+        "stale": prices.where(rng.random(ROWS + 1) < 0.4).ffill().bfill().pct_change()[1:],
+        "holidays": rng.standard_normal(ROWS) * (np.arange(ROWS) % 40 != 7),
+        "slow": np.sin(np.arange(ROWS) / 80),
+        "monthly": rng.standard_normal(ROWS // 20).repeat(20),
+    }[kind]
+
+    found = read(daily(np.asarray(values), "y"), target="y", target_kind="value")
+
+    assert found.rows_dropped == {}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "rows"), [({}, [0, 3, 4, 6]), ({"lag": 1, "horizon": 3}, [2, 3, 5])]
+)
+def test_drop_leaves_out_the_zeros_of_any_value(read, parameters, rows):
+    table = pd.DataFrame({"y": [1, 0, 0, 2, 5, 0, 3, 0], "x": range(8)})
+    panel = pd.concat(table.assign(Symbol=symbol) for symbol in "ab")
+
+    found = read(panel, target="y", target_kind="value", idle_rows="drop", **parameters)
+
+    assert found.feature("x")[::2].tolist() == rows
+    assert found.target.all()
+    with pytest.raises(InputError, match="classes do not show"):
+        read(table, target="y", target_kind="label", idle_rows="drop")
+
+
+def test_the_selector_uses_every_y(rng):
+    returns = rng.standard_normal(300) * (rng.random(300) < 0.3)
+    features = daily(returns).drop(columns="NAV")
+
+    selector = mifs.MIFS(permutations=0, max_features=1).fit(features, returns)
+
+    assert selector.result_.data.rows_used == 300
+
+
 def test_interest_between_trades_is_no_part_of_a_longer_target(read, rng):
     found = read(coin_flips(rng, interest=True).table, horizon=2)
 
@@ -101,6 +212,19 @@ def test_a_quiet_price_keeps_its_rows(read, rng, name, kind):
     assert found.rows_dropped == {"no_future_value": 1}
 
 
+@pytest.mark.parametrize("kind", ["nav", "value"])
+@pytest.mark.parametrize("tick", [1 / 2, 1 / 8])
+def test_a_price_whose_tick_changes_with_splits_keeps_its_rows(read, rng, kind, tick):
+    ticks = tick * np.repeat([0.5, 0.75, 1.5], ROWS // 3)
+    prices = pd.Series((walk(rng, size=0.015) / ticks).round() * ticks)
+    prices = (prices * 0.995 ** -(np.arange(ROWS) // 63) / 20).round(3)
+    column = prices if kind == "nav" else prices.pct_change()
+
+    found = read(daily(column), target="NAV", target_kind=kind)
+
+    assert "out_of_market" not in found.rows_dropped
+
+
 def test_holidays_that_repeat_an_index_are_kept(read, rng):
     index = pd.Series(walk(rng)).where(np.arange(ROWS) % 40 != 7).ffill()
 
@@ -116,7 +240,7 @@ def test_a_price_with_scattered_zeros_is_no_strategy_unless_that_is_said(read, r
     assert dropped["out_of_market"] == (returns == 0).sum()
 
 
-@pytest.mark.parametrize("rows", [120, 2000])
+@pytest.mark.parametrize("rows", [30, 60, 120, 2000])
 def test_results_of_trades_are_no_running_total_and_returns_no_nav(read, rng, rows):
     results = rng.standard_t(4, rows)
 
@@ -131,6 +255,30 @@ def test_a_mean_reverting_price_and_a_short_table_are_levels(read, rng, persiste
     spread = lfilter([1], [1, -persistence], rng.standard_normal(rows))
 
     assert len(read(daily(spread, "y"), **PNL).target) == rows - 1
+
+
+@pytest.mark.parametrize(("span", "rows"), [(2, 300), (5, 150), (5, 2000), (63, 2000)])
+def test_overlapping_returns_are_no_running_total(read, rng, span, rows):
+    sums = np.convolve(rng.standard_t(4, rows), np.ones(span), "valid")
+
+    with pytest.raises(InputError, match=rf'no running total.*"value" and horizon={span}'):
+        read(daily(sums, "y"), **PNL)
+
+
+@pytest.mark.parametrize("rows", [30, 100, 2000])
+@pytest.mark.parametrize("kind", ["winning", "losing", "reverting", "seasonal", "hedged"])
+def test_a_running_total_is_not_refused(read, rng, kind, rows):
+    steps = rng.standard_t(4, rows)
+    totals = {
+        "winning": [np.cumsum(steps + 0.3)],
+        "losing": [np.cumsum(steps - 0.3)],
+        "reverting": [lfilter([1], [1, -0.8], steps)],
+        "seasonal": [np.cumsum(steps + 5 * np.sin(np.arange(rows) * np.pi / 6))],
+        "hedged": [np.cumsum(steps), -np.cumsum(steps)],
+    }[kind]
+    panel = pd.concat(daily(one, "y").assign(Symbol=place) for place, one in enumerate(totals))
+
+    assert len(read(panel, **PNL).target) == len(totals) * (rows - 1)
 
 
 def test_one_bad_tick_does_not_hide_a_level(read, rng):

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mifs.base.arrays import Flags, Floats, Integers
+from mifs.base.errors import InputError
 from mifs.table.data_report import DropReason
 from mifs.table.parameters import TargetParameters
 from mifs.table.prepare.gaps import gap_steps
-from mifs.table.prepare.idle import idle_steps
+from mifs.table.prepare.idle.finding import idle_steps
 from mifs.table.prepare.levels import require_level
-from mifs.table.prepare.timeline import Timeline
-from mifs.table.roles import Roles, TargetKind
+from mifs.table.prepare.observations import Observations
+from mifs.table.roles import TargetKind
 
 _SIGNIFICANT_DIGITS = 13
 _Kind = TypeVar("_Kind", bound=np.generic)
@@ -39,19 +40,26 @@ class Future:
     lag: int
 
     @classmethod
-    def of(
-        cls, column: Floats, timeline: Timeline, roles: Roles, parameters: TargetParameters
-    ) -> Self:
-        """`column` is in the timeline's order."""
+    def of(cls, observed: Observations, parameters: TargetParameters) -> Self:
+        timeline, roles, choice = observed.timeline, observed.roles, parameters.idle_rows
         places = timeline.by_symbol
-        values, symbols = column[places], timeline.symbols[places]
+        values, symbols = observed.feature(str(roles.target))[places], timeline.symbols[places]
         is_idle = is_gap = np.zeros(len(values), np.bool_)
         is_level = roles.target_kind in ("nav", "pnl")
         if is_level or parameters.lag:
             is_gap = gap_steps(timeline)
         if is_level:
             require_level(values, symbols, roles)
-            is_idle = idle_steps(values, timeline, roles, parameters.idle_rows) & ~is_gap
+            is_idle = idle_steps(values, timeline, roles, choice) & ~is_gap
+        elif roles.target_kind == "value":
+            is_dated_series = bool(timeline.times) and observed.shared_times != "cross_sections"
+            if is_dated_series or choice == "drop":
+                is_idle = idle_steps(values, timeline, roles, choice)
+        elif choice == "drop":
+            raise InputError(
+                "`idle_rows=drop` needs returns or levels, and classes do not show when a strategy "
+                "is out of the market. Empty the target in those rows, or set `target_kind=value`."
+            )
         return cls(values, symbols, places, is_idle, is_gap, roles.target_kind, parameters.lag)
 
     def target(self, horizon: int) -> Floats:
@@ -76,7 +84,8 @@ class Future:
         """The rows that have no target, by reason. The first reason that applies counts."""
         start, end, runs_out = self._reach(horizon)
         gaps_before: Integers = np.cumsum(self.is_gap) - self.is_gap
-        is_idle = self.is_idle[start] & (self.symbols[start] == self.symbols)
+        has_start = start == np.arange(len(start)) + self.lag
+        is_idle = self.is_idle[start] & has_start & (self.symbols[start] == self.symbols)
         return {
             "out_of_market": self._in_time(is_idle),
             "no_future_value": self._in_time(runs_out),
@@ -88,11 +97,12 @@ class Future:
         last = len(self.values) - 1
         end = np.arange(last + 1) + self.lag
         start = np.minimum(end, last)
-        if self.is_idle.any():
+        is_level = self.kind in ("nav", "pnl")
+        if is_level and self.is_idle.any():
             invested = np.flatnonzero(~self.is_idle)  # The last row is always among them.
             final = (np.cumsum(~self.is_idle) - ~self.is_idle)[start] + horizon - 1
             end = invested[np.minimum(final, len(invested) - 1)] + 1
-        elif self.kind in ("nav", "pnl"):
+        elif is_level:
             end += horizon
         within = np.minimum(end, last)
         return start, within, (end > last) | (self.symbols[within] != self.symbols)

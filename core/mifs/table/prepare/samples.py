@@ -63,7 +63,7 @@ def prepare_samples(table: Table, parameters: TargetParameters, runtime: Runtime
     """The observations that have a target, which is no longer among their features."""
     observed = prepare_observations(table, parameters, runtime)
     roles, name = observed.roles, str(observed.roles.target)
-    future = Future.of(observed.feature(name), observed.timeline, roles, parameters)
+    future = Future.of(observed, parameters)
     target = future.target(parameters.span)
     features = observed.columns.only(other for other in observed.columns if other != name)
     samples = Samples(
