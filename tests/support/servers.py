@@ -66,10 +66,11 @@ class Postgres:
         return f"postgresql://mifs:{self.password}@127.0.0.1:{self.port}/{database}"
 
     def new_database(self, name=None):
-        name = name or f"test_{uuid4().hex}"
+        """Without a name it is a schema, which has a tenth of a database's files."""
+        schema = f"test_{uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+            connection.execute(f"CREATE DATABASE {name}" if name else f"CREATE SCHEMA {schema}")
+        return self.url(name or f"postgres?options=-csearch_path%3D{schema}")
 
     def _run(self, program, *arguments):
         command = [postgres_programs() / program, "--pgdata=data", *arguments]
