@@ -88,7 +88,8 @@ def read_body() -> Body:
 def _stream() -> IO[bytes]:
     # Any other content type is the table itself: curl calls its --data-binary a form.
     if not _is_multipart():
-        return request.stream
+        # Flask's wrapper would copy it all twice. The store counts it against the limit.
+        return request.input_stream
     files = [file for _, file in request.files.items(multi=True)]
     if len(files) != 1:
         abort(400, f"The form holds {len(files)} files. Send one, as in curl -F file=@table.csv.")

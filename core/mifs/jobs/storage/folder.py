@@ -3,9 +3,11 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
 
 from mifs.base.scratch import blocks_of
@@ -35,12 +37,8 @@ class FolderStore(Store):
         with _as_outage():
             file = unfinished.open("xb")
         try:
-            for chunk in chunks:  # Their errors are not the store's.
-                with _as_outage():
-                    file.write(chunk)
+            _write_and_sync(file, chunks)
             with _as_outage():
-                file.flush()
-                os.fsync(file.fileno())
                 file.close()
                 unfinished.replace(self.folder / name)
                 sync_folder(self.folder)
@@ -68,6 +66,25 @@ class FolderStore(Store):
 
     def path(self, name: str) -> Path:
         return self.folder / name
+
+
+def _write_and_sync(file: BinaryIO, chunks: Iterable[bytes]) -> None:
+    """The disk works while the next chunks arrive, so the last sync has little left to do."""
+    syncing: Future[None] | None = None
+    with ThreadPoolExecutor(1) as disk:
+        for number, chunk in enumerate(chunks):  # Their errors are not the store's.
+            with _as_outage():
+                file.write(chunk)
+                if syncing and syncing.done():
+                    syncing.result()  # The system reports an error only once.
+                    syncing = None
+                if number and not syncing:
+                    syncing = disk.submit(os.fsync, file.fileno())
+        with _as_outage():
+            file.flush()
+            os.fsync(file.fileno())
+            if syncing:
+                syncing.result()
 
 
 def sync_folder(folder: Path) -> None:
