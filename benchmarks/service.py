@@ -199,12 +199,15 @@ def soak(stores=STORES, job_count=SOAK_JOBS, least_faults=LEAST_FAULTS):
 
 
 def measure_overhead(deployment, client, rows):
-    """What the service adds to a run on a DataFrame, in units of `pandas.read_csv`."""
+    """What the service adds to a run on a DataFrame, in units of `pandas.read_csv`.
+
+    All have one thread: by default, pandas would parse on every core.
+    """
     path = deployment.folder / "table.csv"
     planted_table(rows, OVERHEAD_FEATURES).to_csv(path, index=False)
     frame, dataset = pd.read_csv(path), client.upload(path)
     works = [
-        lambda: pd.read_csv(path),
+        pd.option_context("mode.max_threads", 1)(lambda: pd.read_csv(path)),
         lambda: mifs.select(frame, threads=1),
         lambda: client.submit("mifs", path).result(),
         lambda: client.submit("mifs", dataset=dataset).result(),

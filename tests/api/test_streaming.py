@@ -5,6 +5,7 @@ import signal
 import socket
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPResponse
+from io import BytesIO
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -78,6 +79,18 @@ def test_a_client_that_reads_only_after_sending_everything_sees_the_refusal(guar
         build_opener(ProxyHandler({})).open(request)
 
     refusal.value.close()
+
+
+@pytest.mark.parametrize("sizes", [(1, 999), (4 << 20, 1), (3 << 20, 3 << 20, 5)])
+def test_a_body_in_any_pieces_is_stored_as_it_was_sent(embedded, sizes):
+    stream = BytesIO(2 * five_megabytes())
+    pieces = [stream.read(size) for size in sizes]
+
+    dataset = embedded.http.post("/models/v1/datasets", content=iter(pieces))
+
+    (path,) = embedded.folder.glob(f"data/tables/*/{dataset.json()['Id']}")
+    assert path.read_bytes() == b"".join(pieces)
+    embedded.http.delete(dataset.headers["Location"])
 
 
 def test_a_body_of_unknown_length_is_refused_once_it_passes_a_cap(guarded):

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import sqlite3
+import sys
 from contextlib import closing
 from uuid import uuid4
 
@@ -22,8 +24,28 @@ from mifs.models.registry import MODELS
 from mifs_migrations.moving import move_tables, require_moved
 from tests.support.data import EXAMPLE
 from tests.support.deployment import Deployment
-from tests.support.servers import until
 from tests.support.stores import add_dataset, contents
+
+MIGRATE_AND_DIE = """
+import os, signal, sys
+from mifs.jobs.storage.chunks import ChunkStore
+from mifs_cli.main import main
+
+read, tables = ChunkStore.read, []
+
+def read_and_die(store, name):
+    tables.append(name)
+    for chunk in read(store, name):
+        yield chunk
+        if len(tables) == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+if sys.argv[1] == "while writing":
+    ChunkStore.read = read_and_die
+else:
+    ChunkStore.delete = lambda store, name: os.kill(os.getpid(), signal.SIGKILL)
+main(["migrate"])
+"""
 
 
 def first_release(settings, contents, revision="0002"):
@@ -62,26 +84,36 @@ def test_an_upgrade_keeps_what_was_stored(new_settings, open_service, store, rev
 
 
 @pytest.mark.parametrize("store", ["folder", "s3"])
-def test_a_move_that_is_killed_goes_on_and_the_queued_job_runs(new_settings, tmp_path, store):
+def test_a_move_that_is_killed_goes_on(new_settings, open_service, tmp_path, store):
     settings = new_settings(store)
-    many = [os.urandom(9999) for _ in range(100 if store == "folder" else 30)]
-    stored, job_id = first_release(settings, [*many, EXAMPLE.read_bytes()])
+    stored, _ = first_release(settings, [os.urandom(CHUNK_BYTES + 9) for _ in range(3)])
+
+    with Deployment.of(settings, tmp_path) as deployment:
+        for moment in ("while writing", "before deleting"):
+            killed = deployment.spawn([sys.executable, "-c", MIGRATE_AND_DIE, moment])
+            assert killed.wait(60) == -signal.SIGKILL
+
+    half_moved = Service(settings)
+    with pytest.raises(SettingsError, match="yet to move"):
+        require_moved(half_moved.engine, half_moved.uploads.store)
+    half_moved.engine.dispose()
+    service = open_service(settings)
+    service.uploads.sweep_store()
+    assert contents(service) == stored
+    assert service.uploads.store.sizes().keys() == stored.keys()
+
+
+def test_a_service_moves_to_s3_and_runs_its_jobs_from_there(new_settings, tmp_path):
+    settings, expected = new_settings("s3"), mifs.select(EXAMPLE).to_dict()
+    _, job_id = first_release(settings, [EXAMPLE.read_bytes()])
 
     with Deployment.of(settings, tmp_path, lease_seconds=2, worker_jobs=1) as deployment:
-        migrate = deployment.spawn([deployment.program, "migrate"])
-        until(lambda: "Moving table 3 " in deployment.log, pause=0.001)
-        deployment.kill(migrate)
-
-        service = Service(settings)
-        with pytest.raises(SettingsError, match="yet to move"):
-            require_moved(service.engine, service.uploads.store)
         deployment.start_api("serve")
+        clusters = deployment.submit(model="clusters", wait=60).headers["Location"]
 
-        assert deployment.job(job_id, wait=30)["Result"] == mifs.select(EXAMPLE).to_dict()
-        assert deployment.submit(wait=60).status_code == 200
-        assert contents(service).items() > stored.items()
-        assert deployment.stored() == (2, len(stored) + 1, len(stored) + 1)
-        service.engine.dispose()
+        assert deployment.job(job_id, wait=60)["Result"] == expected
+        assert "momentum" in deployment.http.get(f"{clusters}/files/dependence.csv").text
+        assert deployment.query("SELECT * FROM upload_chunks") == []
 
 
 @pytest.mark.parametrize("other", [None, "s3://{bucket}/elsewhere"])

@@ -20,7 +20,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def until(condition, seconds=60, ignoring=(), pause=0.03):
+def until(condition, seconds=60, ignoring=()):
     """Poll until the condition gives something true, and return that."""
     deadline = time.monotonic() + seconds
     while True:
@@ -30,7 +30,7 @@ def until(condition, seconds=60, ignoring=(), pause=0.03):
         except ignoring:
             pass
         assert time.monotonic() < deadline, f"Still not so after {seconds} s"
-        time.sleep(pause)
+        time.sleep(0.03)
 
 
 def postgres_programs():

@@ -19,6 +19,7 @@ from tests.support.fixtures import need
 from tests.support.servers import until
 
 ON_BOTH = pytest.mark.parametrize("kind", ["embedded", "scaled"])
+BRIEFER = BRIEF | {"permutations": 40_000}  # For a fault that need not outlast a lease.
 
 
 @cache
@@ -29,13 +30,13 @@ def undisturbed(**parameters):
 class Scene:
     """An API and a worker, with one job under way and one queued behind it."""
 
-    def __init__(self, deployment, command="api"):
+    def __init__(self, deployment, command="api", running=BRIEFER):
         self.deployment = deployment
         deployment.record_endings()
         self.worker = deployment.start_worker() if command == "api" else None
         self.api = deployment.start_api(command)
         self.jobs = {}
-        self.running = self.submit(**BRIEF)
+        self.running = self.submit(**running)
         self.submit()
         deployment.when_testing(self.running)
 
@@ -127,7 +128,7 @@ def test_redis_down_and_restarted_empty(deploy, redis):
 
 
 def test_redis_frozen_and_emptied(deploy, redis):
-    scene = Scene(deploy("scaled"))
+    scene = Scene(deploy("scaled"), running=BRIEF)
 
     redis.process.send_signal(signal.SIGSTOP)
     scene.submit(seed=1)
@@ -138,7 +139,7 @@ def test_redis_frozen_and_emptied(deploy, redis):
 
 
 def test_postgresql_down_for_longer_than_a_lease(deploy, postgres):
-    scene = Scene(deploy("scaled"))
+    scene = Scene(deploy("scaled"), running=BRIEF)
     stored = scene.deployment.stored()
 
     postgres.stop()
@@ -168,7 +169,7 @@ def test_a_worker_frozen_before_its_commit_holds_up_nothing_for_long(deploy):
 
 
 def test_sqlite_locked_for_longer_than_a_lease(deploy):
-    scene = Scene(deploy())
+    scene = Scene(deploy(), running=BRIEF)
 
     with closing(sqlite3.connect(scene.deployment.folder / "data" / "mifs.sqlite")) as blocker:
         blocker.execute("BEGIN IMMEDIATE")
