@@ -15,6 +15,7 @@ from uuid import uuid4
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
+from mifs.table.column_set import ColumnSet
 from mifs.table.notation import ReadOptions
 from mifs.table.table import Table
 
@@ -44,11 +45,12 @@ class TableCache:
         except (OSError, pa.ArrowException):
             return None
         rest: Table = pickle.loads(arrow.schema.metadata[_REST])
-        return replace(rest, columns=dict(zip(arrow.column_names, arrow.columns, strict=True)))
+        columns = dict(zip(arrow.column_names, arrow.columns, strict=True))
+        return replace(rest, columns=ColumnSet(columns))
 
     def put(self, dataset_id: str, options: ReadOptions, table: Table) -> None:
         """Keep the table if it fits, at the cost of those that were used longest ago."""
-        rest = pickle.dumps(replace(table, columns={}))
+        rest = pickle.dumps(replace(table, columns=ColumnSet({})))
         arrow = pa.table(dict(table.columns), metadata={_REST: rest})
         path = self._path(dataset_id, options)
         unfinished = path.with_suffix(f".{uuid4().hex}")
