@@ -39,7 +39,7 @@ class TableCache:
     def get(self, dataset_id: str, options: ReadOptions) -> Table | None:
         path = self._path(dataset_id, options)
         try:
-            os.utime(path)
+            os.utime(path, ns=(time.time_ns(),) * 2)  # The system would use a coarser clock.
             with pa.memory_map(str(path)) as file:
                 arrow = pa.ipc.open_stream(file).read_all()
         except (OSError, pa.ArrowException):
