@@ -49,6 +49,70 @@ def test_zones_order_the_hour_that_comes_twice(read):
     assert read(rows(times), **VALUE).target.tolist() == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("bar", ["10min", "h"])
+@pytest.mark.parametrize("symbols", ["a", "ab"])
+def test_the_file_orders_the_hour_that_comes_twice(read, step, bar, symbols):
+    times = pd.date_range("2020-11-01 03:00", "2020-11-01 09:00", freq=bar, tz="UTC")
+    local = times.tz_convert("US/Eastern").strftime("%Y%m%d %H:%M:%S US/Eastern")
+    table = rows(local.repeat(len(symbols)), Symbol=list(symbols) * len(times))
+
+    assert read(table[::step], **VALUE).target.tolist() == list(range(len(table)))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("pattern", ["%H:%M", "%H%M", "%H%M%S"])
+@pytest.mark.parametrize("opening", [18, 24])
+def test_a_trade_date_may_begin_the_evening_before(read, step, pattern, opening):
+    times = pd.date_range("2024-01-01 20:00", periods=60, freq="h").repeat(2)
+    dates = (times + pd.Timedelta(hours=24 - opening)).strftime("%Y-%m-%d")
+    table = rows(dates, Time=times.strftime(pattern), Symbol=["a", "b"] * 60).drop(range(1, 12, 2))
+
+    for ordered in (table, table.sort_values("Symbol", kind="stable")):
+        assert read(ordered[::step], **VALUE).target.tolist() == table.y.tolist()
+
+
+def test_a_shuffled_date_and_time_are_sorted(read):
+    times = pd.date_range("2024-01-01", periods=60, freq="h")
+    table = rows(times.strftime("%Y-%m-%d"), Time=times.strftime("%H:%M"))
+
+    assert read(table.sample(frac=1, random_state=0), **VALUE).target.tolist() == list(range(60))
+
+
+DAYS = pd.bdate_range("2009-11-02", periods=60)
+
+
+@pytest.mark.parametrize("as_csv", [False, True])
+@pytest.mark.parametrize(
+    "dates", [DAYS.strftime("%y%m%d"), (DAYS - pd.Timestamp("1899-12-30")).days], ids=["ymd", "xl"]
+)
+def test_plain_numbers_that_fall_like_dates_are_refused(read, dates, as_csv):
+    def saved(table):
+        return table.to_csv(index=False) if as_csv else table
+
+    table = rows(dates, "asof")
+
+    with pytest.raises(InputError, match=r'newest first\. Set time_column="asof"'):
+        read(saved(table[::-1]), **VALUE)
+    assert read(saved(table[::-1]), time_column="asof", **VALUE).target.tolist() == list(range(60))
+    assert read(saved(table), **VALUE).roles.time == []
+
+
+def test_a_countdown_is_a_feature(read):
+    assert "left" in read(rows(range(500, 440, -1), "left"), **VALUE).columns
+
+
+@pytest.mark.parametrize("pattern", ["%d-%b", "%b-%d", "%a %d %B"])
+def test_dates_without_a_year_are_refused(read, pattern):
+    table = rows(DAYS.strftime(pattern), "asof")[::-1]
+
+    with pytest.raises(InputError, match=r"looks like a date|has no year"):
+        read(table, **VALUE)
+    with pytest.raises(InputError, match="has no year"):
+        read(table, time_column="asof", date_format=pattern, **VALUE)
+    assert read(table[-40:], time_column="asof", date_format=pattern, **VALUE).target[0] == 0
+
+
 @pytest.mark.parametrize("cell", ["{}/1/{}", "1/{}/{}"])
 @pytest.mark.parametrize("years", [[2019], [2018, 2019]])
 def test_the_first_of_each_month(read, cell, years):

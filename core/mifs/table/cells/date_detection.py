@@ -1,8 +1,10 @@
 """Whether a column that is not named as the time holds dates."""
 
+import re
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -16,6 +18,7 @@ from mifs.table.cells.date_spellings import (
     are_mostly_dates,
     as_digits,
     as_numbers,
+    parse_dates,
     read_epochs,
     split_clock,
     tidy,
@@ -25,11 +28,15 @@ from mifs.table.cells.number_spellings import NUMBER, marks_that_fit
 _LIKE_A_DATE = (
     r"^(19|20)\d\d([-/._ ]?[a-z]{0,2}\d|[-/._ ][^0-9])|^\d{1,2}\W.*(19|20)\d\d|^[1-4]q\d\d"
 )
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _LIKE_ANY_DATE = (
     r"(^|\D)(19|20)\d\d(\D{1,12}\d|\W{1,2}\pL)|(\d\D{1,16}|\pL\W{1,2})(19|20)\d\d($|\D)"
     r"|^\d\d?\W{0,2}\pL{3,9}\W{0,2}\d\d($|\D)|^\d{1,4}([-/]\d\d?[-/]|\.\d\d?\.)\d\d?($|\D)"
     r"|^(\d\d[qwh]\d\d?|[qh][1-4]\W\d\d)$|\d年\d|^/date\(\d"
+    rf"|^(\pL+\W+)?\d\d?(st|nd|rd|th)?\W{{0,2}}({_MONTH})\pL*($|\W)"
 )
+_SHORT_NUMBER = re.compile(r" *(\d{3,6}(\.0+)?|\d{5}\.\d+) *")
+_SERIALS = (20_000, 60_000)  # A spreadsheet's days, from 1954 to 2064.
 _RECENT_SECONDS = (946_684_800, 2_208_988_800)  # From 2000 to 2040.
 
 
@@ -68,6 +75,24 @@ def may_be_unknown_dates(column: pa.ChunkedArray) -> bool:
     if not len(cells) or (_mostly_match(cells, NUMBER) and marks_that_fit(cells[0].as_py())):
         return False
     return _mostly_match(cells, _LIKE_ANY_DATE) and len(column.unique()) > 3
+
+
+def may_be_falling_dates(column: pa.ChunkedArray) -> bool:
+    """Whether a column of plain numbers runs backwards like dates: as yymmdd, or as serials."""
+    if not len(column) or not _SHORT_NUMBER.fullmatch(str(column[0].as_py())):
+        return False
+    text = Text.of(column.slice(0, SAMPLE_CELLS))
+    distinct = pd.unique(text.codes)  # In the order of the file.
+    cells = text.values.take(distinct[~text.are_gaps()[distinct]])
+    if len(cells) < 4 or (numbers := as_numbers(cells)) is None:
+        return False
+    steps = np.diff(numbers)
+    if np.mean(steps < 0) < 0.9:
+        return False
+    low, high = _SERIALS
+    if low <= numbers.min() and numbers.max() < high and np.median(steps) >= -366:
+        return bool(numbers.dtype.kind == "i" or np.median(steps) >= -1)
+    return not np.isnat(parse_dates(as_digits(numbers), "%y%m%d")).any()
 
 
 def _may_be_packed_dates(column: pa.ChunkedArray) -> bool:

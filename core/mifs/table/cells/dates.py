@@ -32,6 +32,7 @@ from mifs.table.cells.time_zones import to_utc
 from mifs.table.notation import DATE_ORDERS
 
 _STAMP = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])[0-5]\d([0-5]\d)?$"
+_NO_YEAR = "has no year, so the rows cannot be put in order. Write the dates with their years."
 
 
 class DateFault(Exception):
@@ -49,6 +50,8 @@ class Times:
     keys: NDArray[np.generic]
     """For each row, an instant, or a number where that is all that the column holds."""
     spelling: str
+    in_winter: Instants | None = None
+    """The other reading, if some times lie in the hour that comes twice in their zone."""
 
     def show(self, row: int) -> str:
         key = self.keys[row]
@@ -73,36 +76,37 @@ def read_times(column: pa.ChunkedArray, date_format: str | None, are_dates: bool
     # Only the values that occur, in the order in which they first do.
     codes, occurring = pd.factorize(text.codes)
     try:
-        keys, spelling = _read_distinct(text.values.take(occurring), date_format, are_dates)
+        distinct = _read_distinct(text.values.take(occurring), date_format, are_dates)
     except DateFault as fault:
         fault.row = int(np.argmax(codes == fault.row))
         raise
-    return Times(keys[codes], spelling)
+    in_winter = None if distinct.in_winter is None else distinct.in_winter[codes]
+    return Times(distinct.keys[codes], distinct.spelling, in_winter)
 
 
-def _read_distinct(
-    cells: pa.Array, date_format: str | None, are_dates: bool
-) -> tuple[NDArray[np.generic], str]:
+def _read_distinct(cells: pa.Array, date_format: str | None, are_dates: bool) -> Times:
     if (numbers := as_numbers(cells)) is not None:
         if not are_dates:
-            return numbers, "numbers"
+            return Times(numbers, "numbers")
         return _read_numbers(numbers, date_format)
     for kind in (pa.timestamp("us"), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         try:
-            return pc.utf8_upper(cells).cast(kind).to_numpy(zero_copy_only=False), "ISO"
+            return Times(pc.utf8_upper(cells).cast(kind).to_numpy(zero_copy_only=False), "ISO")
         except pa.ArrowInvalid:
             continue
     parts = split_clock(cells)
     clock = _read_clock(parts)
     if are_blank(parts["date"]):
-        return np.datetime64(0, "us") + clock, "time of day"
+        return Times(np.datetime64(0, "us") + clock, "time of day")
     dates = tidy(parts["date"])
     if (eras := _read_eras(cells)) is not None and not are_mostly_dates(dates, SPELLINGS):
-        return eras, "numbers"
-    instants, spelling = _read_dates(dates, clock, date_format)
-    instants = to_utc(instants, pc.if_else(pc.equal(parts["sign"], ""), parts["zone"], ""))
+        return Times(eras, "numbers")
+    local, spelling = _read_dates(dates, clock, date_format)
+    zones = pc.if_else(pc.equal(parts["sign"], ""), parts["zone"], "")
+    instants = to_utc(local, zones, in_summer=True)
     _refuse(np.isnat(instants), "names a time zone that is not known. Write its offset instead.")
-    return instants, spelling
+    in_winter = instants if are_blank(zones) else to_utc(local, zones, in_summer=False)
+    return Times(instants, spelling, in_winter if (in_winter != instants).any() else None)
 
 
 def _read_eras(cells: pa.Array) -> Integers | None:
@@ -121,21 +125,21 @@ def _read_pattern(column: pa.ChunkedArray, pattern: str) -> Instants:
         raise DateFault(0, f"cannot be read: `date_format` is wrong ({error}).") from None
     _refuse(instants.isna().to_numpy(), f"does not fit `date_format` {quote(pattern)}. Change one.")
     instants = instants.dt.tz_localize(None)
+    if not re.search("%[yYGcx]", pattern):
+        _refuse(instants.dt.month.diff().abs().eq(11).to_numpy(), _NO_YEAR)
     return cast(Instants, (in_one_span(instants) if "%y" in pattern else instants).to_numpy())
 
 
-def _read_numbers(
-    numbers: NDArray[np.number], date_format: str | None
-) -> tuple[NDArray[np.generic], str]:
+def _read_numbers(numbers: NDArray[np.number], date_format: str | None) -> Times:
     digits = as_digits(numbers)
     if are_mostly_dates(digits, SPELLINGS):
-        return _read_dates(digits, np.zeros(len(digits), "m8[us]"), date_format)
+        return Times(*_read_dates(digits, np.zeros(len(digits), "m8[us]"), date_format))
     if pc.all(pc.match_substring_regex(digits, _STAMP)).as_py():
         stamps = pc.replace_substring_regex(digits, r"^\d{8}", r"\0 ")
         return _read_distinct(stamps, date_format, are_dates=True)
     if (instants := read_epochs(numbers)) is not None:
-        return instants, "epoch"
-    return numbers, "numbers"
+        return Times(instants, "epoch")
+    return Times(numbers, "numbers")
 
 
 def _read_clock(parts: dict[str, pa.Array]) -> NDArray[np.timedelta64]:
@@ -173,6 +177,9 @@ def _read_dates(
             "`time_column` (empty for none).",
         )
     (pattern, instants), *others = fitting.items()
+    if pattern == "%b-%y" and not _in_order(instants):  # Oct-27 may be a day, and not a month.
+        months = pd.DatetimeIndex(instants).month
+        _refuse(np.array([np.mean(months[1:] == months[:-1]) > 0.7]), _NO_YEAR)
     ranks = instants.argsort(kind="stable")
     for other_pattern, other in others:
         # Nearly any day can be a two-digit year, so that reading needs the file's order behind it.

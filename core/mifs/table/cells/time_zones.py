@@ -24,8 +24,13 @@ ZONE_NAME = rf"[a-z]+(?:/[a-z][a-z0-9_+-]*)+|{_NAMES}"
 """In lower case."""
 
 
-def to_utc(local: NDArray[np.datetime64], zones: pa.Array) -> NDArray[np.datetime64]:
-    """NaT where a zone is unknown. A column's only zone need not be known: it orders nothing."""
+def to_utc(
+    local: NDArray[np.datetime64], zones: pa.Array, in_summer: bool
+) -> NDArray[np.datetime64]:
+    """NaT where a zone is unknown. A column's only zone need not be known: it orders nothing.
+
+    `in_summer` settles the hour that comes twice when the clocks go back.
+    """
     names = pc.unique(zones).to_pylist()
     instants = local.copy()
     for name in names:
@@ -34,8 +39,8 @@ def to_utc(local: NDArray[np.datetime64], zones: pa.Array) -> NDArray[np.datetim
             if len(names) > 1 or name not in _OF_SEVERAL_PLACES:
                 instants[rows] -= np.timedelta64(int(60 * _HOURS_AHEAD[name]), "m")
         elif region := _regions().get(_REGIONS.get(name, name)):
-            in_summer = np.ones(rows.sum(), np.bool_)
-            zoned = pd.DatetimeIndex(local[rows]).tz_localize(region, in_summer, "shift_forward")
+            are_summer = np.full(rows.sum(), in_summer)
+            zoned = pd.DatetimeIndex(local[rows]).tz_localize(region, are_summer, "shift_forward")
             instants[rows] = zoned.tz_convert(None).to_numpy()
         elif len(names) > 1:
             instants[rows] = np.datetime64("NaT", "us")

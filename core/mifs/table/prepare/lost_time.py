@@ -7,7 +7,7 @@ import numpy as np
 
 from mifs.base.errors import InputError, quote
 from mifs.base.parameters import fold
-from mifs.table.cells.date_detection import may_be_unknown_dates
+from mifs.table.cells.date_detection import may_be_falling_dates, may_be_unknown_dates
 from mifs.table.cells.numbers import NumberReader, to_floats
 from mifs.table.prepare.given import Given
 from mifs.table.prepare.role_assignment import Hints, find_time
@@ -60,4 +60,11 @@ def refuse_unknown_dates(table: Table, roles: Roles) -> None:
                 "looks like a date, but is not a date in a known spelling, so nothing orders the "
                 "rows. Set `time_column` and `date_format`, or `time_column=''` to keep the "
                 "order of the file.",
+            )
+        if not has_role and name not in roles.named and may_be_falling_dates(column):
+            raise table.bad_cell(
+                name,
+                0,
+                "looks like a date, and the column falls, so the rows may be newest first. Set "
+                f"`time_column={quote(name)}`, or `time_column=''` to keep the order of the file.",
             )

@@ -9,6 +9,7 @@ from mifs.base.arrays import Flags, Floats, Integers
 from mifs.base.indexing import number_values, places_within, renumber, stable_order, starts_of
 from mifs.table.cells.columns import Text, gaps_in
 from mifs.table.cells.dates import DateFault, Times, read_times
+from mifs.table.prepare.clock_changes import past_midnight, with_repeated_hours
 from mifs.table.prepare.midnight import days_passed
 from mifs.table.roles import Roles
 from mifs.table.table import Table
@@ -96,7 +97,10 @@ def order_rows(table: Table, roles: Roles, rows: Integers, date_format: str | No
     times = [_read_dates(table, name, rows, date_format) for name in roles.time[:1]]
     times += [part for name in roles.time[1:] if (part := _read_later_part(table, name, rows))]
     if times:
+        times[0] = with_repeated_hours(times[0], symbols)
         dates = number_values(times[0].keys)
+        if len(times) == 2 and (is_past := past_midnight(times[1], dates, symbols)) is not None:
+            dates = number_values(2 * dates + is_past)
         if len(times) == 1 and (days := days_passed(times[0], symbols)) is not None:
             dates = number_values(days * len(rows) + dates)
         for part in times[1:]:
