@@ -27,7 +27,7 @@ def _lowercase(word: object) -> object:
 
 
 def _as_list(names: object) -> object:
-    return [names] if isinstance(names, str) else names
+    return [names] if isinstance(names, str | int | float) else names
 
 
 def _as_builtin(value: object) -> object:

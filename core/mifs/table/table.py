@@ -32,6 +32,8 @@ class Table:
     """How the file was written."""
     index: Sequence[str] = ()
     """The columns that were a DataFrame's index."""
+    categorical: Sequence[str] = ()
+    """The columns whose type said that they are categories, in no order."""
     lines: range | Integers | None = None
     """For a text file, the line on which each row starts."""
     options: ReadOptions = field(default_factory=ReadOptions)

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import mifs
 from mifs import InputError
+from mifs.table.read.parquet import to_parquet
 from tests.support.data import example, panel
 
 VOLUME = 2 * 10**8 + np.random.default_rng(0).integers(1, 10**5, 1000).cumsum()
@@ -111,6 +113,33 @@ def test_tenors_are_categories(read, saved, tenors, kind):
 )
 def test_volumes_stay_numbers(read, saved, volumes, numbers, kind):
     assert read(saved(cycling(volumes, kind))).feature("x")[:2].tolist() == numbers
+
+
+@pytest.mark.parametrize("codes", [["10", "20", "45"], [10, 20, 45]])
+@pytest.mark.parametrize("kind", [None, "category", pd.CategoricalDtype(ordered=True)], ids=repr)
+def test_codes_are_categories_if_their_type_says_so(read, tmp_path, codes, kind):
+    frame = cycling(codes, kind)
+    (folder := tmp_path / "folder").mkdir()
+    frame.to_parquet(folder / "part-0.parquet")
+    frame.to_feather(tmp_path / "feather")
+    sources = [frame, folder, folder / "part-0.parquet", tmp_path / "feather"]
+
+    for source in [*sources, *(to_parquet(mifs.read(source)) for source in sources)]:
+        assert ("x" in read(source).categories) == isinstance(kind, str)
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_codes_in_polars(read, tmp_path, kind):
+    frame = pl.from_pandas(cycling(["10", "20", "45"])).cast({"x": kind})
+    frame.write_parquet(path := tmp_path / "codes")
+
+    for source in (frame, path, to_parquet(mifs.read(path))):
+        assert ("x" in read(source).categories) == (kind == pl.Categorical)
+
+
+@pytest.mark.parametrize("code", [-5, -5.0, np.int64(-5), "-5"])
+def test_one_missing_code_needs_no_list(read, code):
+    assert np.isnan(read(cycling([-5, 1, 2]), missing=code).feature("x")[0])
 
 
 def test_a_target_that_is_said_to_be_a_value_is_no_tenor(read):

@@ -67,7 +67,10 @@ def test_every_type_of_column_here_and_on_the_way_to_a_server(read):
         (POLARS.lazy(), r"LazyFrame.*collect\(\)"),
         (POLARS["Symbol"], "is a Series"),
         (PANEL.Symbol, "is a Series"),
-        (POLARS.with_columns(both=pl.struct("Symbol")), "'both' holds lists or records"),
+        (
+            POLARS.with_columns(both=pl.struct("Symbol")),
+            "'both' holds lists or records. Drop it",
+        ),
         (POLARS[:0], "Too few rows"),
     ],
     ids=range(5),

@@ -12,6 +12,7 @@ import pytest
 
 import mifs
 from mifs.base.errors import LimitError
+from mifs.table.read.parquet import to_parquet
 from tests.support.data import panel
 from tests.support.oversized import (
     boastful_feather,
@@ -193,6 +194,57 @@ def test_a_folder_with_partitions(tmp_path, index):
 
     assert set(mifs.read(tmp_path).columns["Symbol"].to_pylist()) == {"007", "A/B"}
     assert answer(tmp_path) == answer(coded)
+
+
+@pytest.mark.parametrize("index", [None, "DateTime"])
+@pytest.mark.parametrize("columns", [[], ["DateTime"]])
+def test_files_that_are_named_for_their_symbols(read, tmp_path, index, columns):
+    whole = PANEL.drop(columns=[] if index else columns)
+    for name, (_, part) in zip(["AAPL", "MSFT"], whole.groupby("Symbol"), strict=True):
+        part = part.drop(columns="Symbol")
+        (part.set_index(index) if index else part).to_parquet(tmp_path / f"{name}.parquet")
+
+    for source in (tmp_path, to_parquet(mifs.read(tmp_path))):
+        assert read(source).target.tolist() == read(whole).target.tolist()
+
+
+@pytest.mark.parametrize(
+    ("names", "symbols"),
+    [
+        ("A B", 2),
+        ("MAR KO BRK-B BRK.A", 4),
+        ("AAPL_2020 AAPL_2021 KO_2020", 2),
+        ("AAPL/part-0 AAPL/part-1 KO/part-0", 2),
+        ("2020/AAPL 2021/AAPL 2021/KO", 2),
+        ("ESH24 ESH25 ESM24", 3),
+        ("7203 6758", 2),
+        ("600519.SH 600000.SH 000001.SZ", 3),
+        ("AAPL", 0),
+        ("part-0 part-1", 0),
+        ("part0 part1", 0),
+        ("00000 00001", 0),
+        ("2019 2024", 0),
+        ("2020-01-02 2020-01-03", 0),
+        ("200102 200302", 0),
+        ("spy_2020Q1 spy_2020Q2", 0),
+        ("2020-Jan 2020-Feb", 0),
+        ("x_train x_test", 0),
+        ("0f8e1c0a9b7d4e55a1c2-0 b41d77aa90c34f0e8d12-0", 0),
+    ],
+)
+def test_which_names_of_files_are_symbols(tmp_path, names, symbols):
+    for name in names.split():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        pl.DataFrame({"n": [1]}).write_parquet(tmp_path / f"{name}.parquet")
+
+    assert len(set(mifs.read(tmp_path).columns.get("Symbol", []))) == symbols
+
+
+def test_a_symbol_column_beats_the_names_of_the_files(tmp_path):
+    for name in ("tech", "energy"):
+        pl.DataFrame({"ticker": ["a"]}).write_parquet(tmp_path / f"{name}.parquet")
+
+    assert list(mifs.read(tmp_path).columns) == ["ticker"]
 
 
 def test_the_parts_keep_their_order_and_all_their_columns(tmp_path):

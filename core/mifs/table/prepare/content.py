@@ -2,12 +2,14 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from mifs.base.errors import InputError, quote
 from mifs.base.parameters import fold
+from mifs.table.bounds import MOST_GROUPS
 from mifs.table.cells.columns import Text, is_text
 from mifs.table.cells.date_detection import are_months_or_prices, kind_of_time
 from mifs.table.cells.numbers import NumberReader
@@ -64,7 +66,17 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
         **{name: "nav" for name in may_be_navs if fold(name) in NAV_NAMES},
         **dict.fromkeys(roles.excluded, "excluded"),
     }
-    return roles, skipped
+    codes = [name for name in table.categorical if _are_codes(table.columns[name])]
+    typed = [name for name in codes if name in roles.features and name not in roles.categorical]
+    return replace(roles, categorical=[*roles.categorical, *typed]), skipped
+
+
+def _are_codes(column: pa.ChunkedArray) -> bool:
+    """A few whole numbers. Measurements may be stored as categories only to save memory."""
+    cells = Text.of(column).values
+    if len(cells) - 1 > min(MOST_GROUPS, len(column) / 2):  # One of them is the empty cell.
+        return False
+    return all(_WHOLE_NUMBER.fullmatch(cell.lstrip("-")) for cell in cells.to_pylist() if cell)
 
 
 def _holds_numbers(table: Table, name: str) -> bool:

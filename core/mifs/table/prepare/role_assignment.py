@@ -10,6 +10,7 @@ from mifs.base.parameters import fold
 from mifs.table.header import Header
 from mifs.table.parameters import TableParameters
 from mifs.table.prepare.given import Given
+from mifs.table.read.names import DOUBTFUL_SYMBOL_NAMES, SYMBOL_NAMES
 from mifs.table.roles import Roles
 
 # Folded, in order of preference. Several names in one entry are the parts of one time.
@@ -25,9 +26,6 @@ _CALENDAR_NAMES = (("year", "month", "day"), ("year", "month"), ("year", "quarte
 _FIRST_COLUMN_TIME = re.compile(
     r"(^(date|datum|fecha).*|.*(date|datum|time|timestamp)|year|period)"
 )
-_SYMBOL_NAMES = ("permno", "gvkey", "symbol", "ticker", "isin", "cusip")
-# These may as well be features, so they count only where a date has several rows.
-_DOUBTFUL_SYMBOL_NAMES = ("sym", "tic", "ric", "instrument", "security", "asset", "strategy")
 
 
 @dataclass(frozen=True)
@@ -124,12 +122,12 @@ def _find_symbol(
     header: Header, taken: set[str | None], time: list[str], hints: Hints
 ) -> list[str]:
     taken = taken.union(time)
-    if found := header.find_usual("symbol_column", [[name] for name in _SYMBOL_NAMES], taken):
+    if found := header.find_usual("symbol_column", [[name] for name in SYMBOL_NAMES], taken):
         return found
     beside_dates = [name for name in hints.index if name not in taken]
     if len(beside_dates) == 1 < len(hints.index):
         return beside_dates if time and hints.has_repeats(time) else []
-    is_offered = any(header.has_like(name) for name in _DOUBTFUL_SYMBOL_NAMES)
+    is_offered = any(header.has_like(name) for name in DOUBTFUL_SYMBOL_NAMES)
     if not (is_offered and time and hints.has_repeats(time)):
         return []
-    return header.find_usual("symbol_column", [[name] for name in _DOUBTFUL_SYMBOL_NAMES], taken)
+    return header.find_usual("symbol_column", [[name] for name in DOUBTFUL_SYMBOL_NAMES], taken)

@@ -99,7 +99,7 @@ def _conflict(observed: Observations, differs: Flags, symbol: str | None = None)
             "otherwise `symbol_column=''`."
         )
     elif not observed.roles.symbol:
-        mend += " If they are different symbols, set `symbol_column`."
+        mend += " If they are different symbols, set `symbol_column`, or add a Symbol column."
     return InputError(
         f"{first.capitalize()} and {second} differ, but have the same time"
         f"{' and symbol' if observed.roles.symbol else ''} ({timeline.show_time(place)}). "

@@ -12,6 +12,7 @@ from mifs.table.column_set import ColumnSet
 from mifs.table.data_report import FileReport
 from mifs.table.read.frames import is_usable, read_frame, to_arrow, within_cell_length
 from mifs.table.read.names import name_columns
+from mifs.table.read.typed_categories import category_fields, with_categories
 from mifs.table.table import Table
 
 
@@ -51,12 +52,16 @@ def read_arrow(table: pa.Table) -> Table:
         return read_frame(table.to_pandas(split_blocks=True))
     names = name_columns([table.column_names])
     columns = dict(zip(names, map(_as_usable, table.columns), strict=True))
-    return Table(ColumnSet(columns), table.num_rows, FileReport(format="dataframe"))
+    read = Table(ColumnSet(columns), table.num_rows, FileReport(format="dataframe"))
+    return with_categories(read, table.schema, category_fields(table.schema))
 
 
 def refuse_nested(schema: pa.Schema) -> None:
     if nested := [field.name for field in schema if pa.types.is_nested(field.type)]:
-        raise InputError(f"Column {quote(nested[0])} holds lists or records. Leave it out.")
+        raise InputError(
+            f"Column {quote(nested[0])} holds lists or records. Drop it from the frame or file "
+            "itself, since `exclude` applies only once a table is read."
+        )
 
 
 def not_a_table(given: object) -> InputError:

@@ -1,6 +1,7 @@
 """A pandas DataFrame as a Table."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import islice, takewhile
 
 import numpy as np
@@ -23,7 +24,10 @@ _MOST_CELLS_COPIED = 1_000_000
 def read_frame(frame: pd.DataFrame) -> Table:
     """The levels of the index come first, as columns. Floats are not copied if that is costly."""
     enforce_shape(*frame.shape)
-    return labelled(columns_of(frame), frame.columns, frame.index)
+    table = labelled(columns_of(frame), frame.columns, frame.index)
+    kinds = zip(list(table.columns)[len(table.index) :], frame.dtypes.tolist(), strict=True)
+    typed = [n for n, kind in kinds if isinstance(kind, pd.CategoricalDtype) and not kind.ordered]
+    return replace(table, categorical=tuple(typed))
 
 
 def labelled(

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from mifs.base.limits import enforce
 
 _UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
+SYMBOL_NAMES = ("permno", "gvkey", "symbol", "ticker", "isin", "cusip")
+# These may as well be features, so they count only where a date has several rows.
+DOUBTFUL_SYMBOL_NAMES = ("sym", "tic", "ric", "instrument", "security", "asset", "strategy")
 
 
 def name_columns(header_rows: Sequence[Sequence[str]]) -> list[str]:

@@ -11,13 +11,17 @@ import pyarrow.parquet
 
 from mifs.base.errors import InputError, quote
 from mifs.base.limits import enforce, enforce_shape
+from mifs.base.parameters import fold
 from mifs.table.data_report import FileReport
 from mifs.table.notation import DecimalMark
 from mifs.table.read.arrow import read_arrow
 from mifs.table.read.body import Unwrapped, read_head
+from mifs.table.read.file_symbols import symbols_of_files
 from mifs.table.read.frames import read_frame
 from mifs.table.read.large_parquet import read_large_parquet
+from mifs.table.read.names import DOUBTFUL_SYMBOL_NAMES, SYMBOL_NAMES
 from mifs.table.read.parquet_file import faults, read_columns, unpacked_bytes
+from mifs.table.read.typed_categories import category_fields, with_categories
 from mifs.table.table import Table
 
 _MOST_CELLS_READ_AT_ONCE = 20_000_000
@@ -37,13 +41,17 @@ def read_parquet(file: Unwrapped, may_keep_open: bool) -> Table:
             _enforce_limits([metadata])
             whole = read_columns(file.path, metadata)
             table = read_frame(whole.to_pandas(split_blocks=True, self_destruct=True))
+        schema = metadata.schema.to_arrow_schema()
+        table = with_categories(table, schema, category_fields(schema))
     decimal = _MARKS.get((metadata.metadata or {}).get(_DECIMAL_KEY, b""))
     report = FileReport(format="parquet", wrappers=file.wrappers, decimal=decimal)
     return replace(table, file=report)
 
 
 def read_parquet_folder(folder: Path) -> Table:
-    """All its files as one table. A subfolder such as symbol=AAPL adds that column."""
+    """All its files as one table. A subfolder such as symbol=AAPL adds that column, and so
+    do files that are named for their symbols.
+    """
     described = {}
     for path in _files_in(folder):
         name = quote(path.relative_to(folder))
@@ -63,7 +71,25 @@ def read_parquet_folder(folder: Path) -> Table:
             "one type, or name a single file."
         ) from None
     with faults("A Parquet file in the folder"):
-        return replace(read_arrow(whole), file=FileReport(format="parquet"))
+        schemas = (metadata.schema.to_arrow_schema() for metadata in described.values())
+        typed = set().union(*map(category_fields, schemas))
+        table = with_categories(read_arrow(whole), whole.schema, typed)
+    symbols = symbols_of_files([path.relative_to(folder) for path in described])
+    if symbols and not _has_symbols(table):
+        table = _with_symbols(table, symbols, [len(part) for part in parts])
+    return replace(table, file=FileReport(format="parquet"))
+
+
+def _has_symbols(table: Table) -> bool:
+    usual = {*SYMBOL_NAMES, *DOUBTFUL_SYMBOL_NAMES}
+    return len(table.index) > 1 or any(fold(name) in usual for name in table.columns)
+
+
+def _with_symbols(table: Table, symbols: list[str], rows: list[int]) -> Table:
+    """In the index, so that they are no feature where `symbol_column` names another column."""
+    column = pa.chunked_array([pa.repeat(*part) for part in zip(symbols, rows, strict=True)])
+    columns = table.columns | {"Symbol": column}
+    return replace(table, columns=columns, index=(*table.index, "Symbol"))
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -107,6 +133,10 @@ def _enforce_limits(files: list[pyarrow.parquet.FileMetaData], keys: Iterable[st
 def to_parquet(table: Table) -> bytes:
     """A file that reads as the table does. pandas alone refuses repeated names and mixed cells."""
     plain = pa.table(dict(table.columns)).to_pandas(integer_object_nulls=True)
+    for name in table.categorical:
+        plain[name] = plain[name].astype("category")
+    for name in plain.select_dtypes("category").columns.difference(table.categorical):
+        plain[name] = plain[name].cat.as_ordered()  # Stays packed, but is read as its cells are.
     arrow = pa.Table.from_pandas(plain.set_index(list(table.index)) if table.index else plain)
     if decimal := table.options.decimal or table.file.decimal:
         arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {_DECIMAL_KEY: decimal})
