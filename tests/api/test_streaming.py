@@ -18,6 +18,7 @@ from tests.support.data import EXAMPLE, five_megabytes
 from tests.support.deployment import Deployment
 from tests.support.fixtures import migrated
 from tests.support.servers import until
+from tests.support.stores import finish_with_a_file, submit
 
 SUBMIT, DATASETS = "POST /models/v1/mifs", "POST /models/v1/datasets"
 FORM = "Content-Type: multipart/form-data; boundary=b"
@@ -159,6 +160,19 @@ def test_a_silent_client_is_dropped_but_a_long_poll_lasts_until_the_server_stops
     assert api.wait(30) == 0
     assert deployment.stored()[:2] == (1, 1)
     assert "Traceback" not in deployment.log
+
+
+def test_a_file_of_several_chunks_is_sent_whole(new_settings, open_service, tmp_path):
+    service, content = open_service(new_settings("s3")), 3 * five_megabytes()
+    job_id = submit(service)
+    finish_with_a_file(service, service.transitions.claim(job_id), content)
+
+    with Deployment.of(service.settings, tmp_path) as deployment:
+        deployment.start_api()
+        route = f"/models/v1/jobs/{job_id}/files/made.csv"
+
+        assert deployment.http.head(route).headers["Content-Length"] == str(len(content))
+        assert deployment.http.get(route).content == content
 
 
 def test_what_is_not_http_gets_a_problem_document(guarded):
