@@ -8,12 +8,12 @@ from typing import IO, Annotated, NamedTuple
 from flask import abort, request
 from pydantic import Field
 
-from mifs.base.limits import enforce
+from mifs.base.limits import enforce, highest_size_limit
 from mifs.base.parameters import AnyCase, Parameters, fold
 from mifs.base.scratch import blocks_of
 from mifs.jobs.schema import ID, Status
 from mifs.jobs.storage.store import CHUNK_BYTES
-from mifs.table.read.body import HEAD_BYTES
+from mifs.table.read.body import HEAD_BYTES, Head
 
 LONGEST_WAIT = 300
 SMALL_BODY = 1000
@@ -75,13 +75,14 @@ def idempotency_key() -> str | None:
 def declared_size() -> int:
     """The least that the table takes, by the headers. Too much is refused before it is read."""
     size = max((request.content_length or 0) - (FORM_OVERHEAD if _is_multipart() else 0), 0)
-    enforce("max_bytes", size)
+    enforce(highest_size_limit(), size)
     return size
 
 
 def read_body() -> Body:
     stream = _stream()
     head = stream.read(HEAD_BYTES)
+    enforce(Head(head, is_whole=False).size_limit, declared_size())
     return Body(head, chain([head], blocks_of(stream, CHUNK_BYTES)))
 
 

@@ -53,7 +53,7 @@ _MEASURES: dict[Limit, str] = {
     "max_columns": "The table has over {:,} columns. Send fewer",
     "max_rows": "The table has over {:,} rows. Send fewer",
     "max_cells": "The table has over {:,} cells. Send fewer rows or columns",
-    "max_parquet_bytes": "The Parquet file has over {:,} bytes. Send fewer rows or columns",
+    "max_parquet_bytes": "The table has over {:,} bytes, the most even for Parquet. Send less",
     "max_parquet_cells": "The Parquet file has over {:,} cells. Send fewer rows or columns",
     "max_cell_length": "A cell has over {:,} characters. Look for a quote that is never closed",
     "max_permuted_gains": "`permutations` times features or pairs is over {:,}. Ask for fewer",
@@ -71,6 +71,12 @@ def limit_for_parquet(usual: Literal["max_bytes", "max_cells"]) -> Limit:
     own: Limit = "max_parquet_bytes" if usual == "max_bytes" else "max_parquet_cells"
     were_set = limits().model_fields_set
     return usual if usual in were_set and own not in were_set else own
+
+
+def highest_size_limit() -> Limit:
+    """For a file whose format is not yet known."""
+    either: list[Limit] = ["max_bytes", limit_for_parquet("max_bytes")]
+    return max(either, key=lambda limit: getattr(limits(), limit))
 
 
 def past(limit: Limit) -> LimitError:

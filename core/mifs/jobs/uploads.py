@@ -32,6 +32,7 @@ from mifs.jobs.refusals import ConflictError, LostTableError, NotFoundError, Quo
 from mifs.jobs.schema import ID, UNFINISHED, Dataset
 from mifs.jobs.storage.store import CHUNK_BYTES, Store
 from mifs.jobs.tables import files, jobs, uploads
+from mifs.table.read.body import Head
 
 IS_DRAFT = uploads.c.kind == "partial"
 _ORPHAN_SECONDS = 600
@@ -256,9 +257,10 @@ def _check_room(connection: Connection, owner: int, room: int, coming: int = 0) 
 
 
 def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    size = 0
+    size, limit = 0, None
     for chunk in chunks:
-        enforce("max_bytes", size := size + len(chunk))
+        limit = limit or Head(chunk, is_whole=False).size_limit
+        enforce(limit, size := size + len(chunk))
         yield chunk
 
 

@@ -51,15 +51,21 @@ def test_a_row_without_end_is_refused(read, rows_above):
         read("NAV,x\n" + "1,2\n" * rows_above + "1," + "9" * 5_000_000)
 
 
-@pytest.mark.parametrize("expect", [{}, {"Expect": "100-continue"}])
-def test_too_long_a_body_is_refused_before_it_is_sent(embedded, expect):
+@pytest.mark.parametrize(
+    ("size", "expect", "start", "limit"),
+    [
+        (17 << 30, {}, b"", "MIFS_MAX_PARQUET_BYTES"),
+        (17 << 30, {"Expect": "100-continue"}, b"", "MIFS_MAX_PARQUET_BYTES"),
+        (3 << 30, {}, b"1,2\n" * (1 << 20), "MIFS_MAX_BYTES"),
+    ],
+    ids=["any format", "asked first", "text"],
+)
+def test_too_long_a_body_is_refused_before_it_is_sent(embedded, size, expect, start, limit):
     connection = http.client.HTTPConnection("127.0.0.1", embedded.port, timeout=30)
-    connection.request(
-        "POST", "/models/v1/mifs", headers={"Content-Length": str(3 << 30), **expect}
-    )
+    connection.request("POST", "/models/v1/mifs", start, {"Content-Length": str(size), **expect})
 
     with connection.getresponse() as answer:
         problem = json.load(answer)
 
     assert problem["status"] == 413
-    assert "MIFS_MAX_BYTES" in problem["detail"]
+    assert limit in problem["detail"]
