@@ -314,3 +314,12 @@ def test_a_calendar_has_no_gaps(read, rng, kind):
     parts = [daily(walk(rng, len(on)), dates=on).assign(Symbol=len(on)) for on in calendars]
 
     assert read(pd.concat(parts)).rows_dropped == {"no_future_value": len(parts)}
+
+
+def test_one_symbol_with_a_far_higher_price_leaves_a_panel_its_levels(read, rng):
+    prices = [walk(rng)[:300] * (5000 if symbol == 0 else 1) for symbol in range(18)]
+    table = pd.concat(daily(one, "Close").assign(Symbol=n) for n, one in enumerate(prices))
+
+    found = read(table.reset_index(drop=True), **PRICE | {"target": "Close"})
+
+    assert found.rows_dropped == {"no_future_value": 18}

@@ -23,6 +23,10 @@ def require_level(values: Floats, symbols: Integers, roles: Roles) -> None:
     """
     values, symbols = values[:_MOST_ROWS], symbols[:_MOST_ROWS]
     values = values / (np.abs(values).max() or 1)
+    # Each symbol on its own scale, or one with a high price would lie beyond every cap.
+    steps = np.abs(np.diff(values)) * (symbols[1:] == symbols[:-1])
+    sizes = np.bincount(symbols[1:], steps, symbols.max() + 1) / np.bincount(symbols).clip(1)
+    values = values / np.where(sizes > 0, sizes, 1)[symbols]
     if _start_afresh(values, symbols):
         why, also, rows = "a value is no nearer to the next than to later ones", "", 1
     elif rows := _overlap(values[:_MOST_ROWS_FOR_OVERLAPS], symbols[:_MOST_ROWS_FOR_OVERLAPS]):
