@@ -8,6 +8,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, cast
 
 from a2wsgi.wsgi import build_environ
@@ -21,6 +22,7 @@ Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
+_MOST_SECONDS_TO_DISCARD = 300
 _THREADS = MOST_WAITERS + 32  # Long polls never take them all.
 
 
@@ -56,7 +58,9 @@ class Bridge:
         finally:
             answer.close()
         # Many clients read only once they have sent everything, and would else see a reset.
-        await body.discard()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_MOST_SECONDS_TO_DISCARD):
+                await body.discard()
         await send({"type": "http.response.body"})
 
 

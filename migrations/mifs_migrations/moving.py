@@ -21,10 +21,10 @@ log = logging.getLogger(__name__)
 
 def move_tables(engine: Engine, store: Store, accept_loss: bool = False) -> None:
     """A table leaves the database once the store has it whole, so this may be killed and rerun."""
-    if not store.exists():
-        if _ask(engine, _IS_OUTSIDE) and _ask(engine, _HAS_TABLES) and not accept_loss:
-            raise _tables_are_elsewhere(store)
-        store.create()
+    needs_them = _ask(engine, _IS_OUTSIDE) and _ask(engine, _HAS_TABLES) and not accept_loss
+    if needs_them and not store.exists():
+        raise _tables_are_elsewhere(store)
+    store.create()
     inside = ChunkStore(engine)
     with engine.begin() as connection:
         connection.execute(update(storage).values(is_outside=store != inside))

@@ -152,3 +152,13 @@ def test_a_database_under_another_name_is_pointed_out(tmp_path):
 
     with Deployment(tmp_path, data_dir=tmp_path) as deployment:
         assert "holds no mifs.sqlite" in deployment.run("migrate").stderr
+
+
+def test_a_bucket_may_be_filled_by_hand(new_settings, open_service):
+    service = open_service(new_settings("s3"))
+    add_dataset(service, b"table")
+    service.uploads.store.delete("marker")  # A folder has none to copy.
+
+    move_tables(service.engine, service.uploads.store)
+
+    assert any(service.uploads.store.read("marker"))

@@ -7,6 +7,7 @@ import pytest
 
 import mifs
 from mifs.base.runtime import Runtime
+from mifs.jobs.database import StoreError
 from mifs.jobs.keys import FIRST_OWNER
 from mifs.table.notation import ReadOptions
 from mifs_worker.sources import Sources
@@ -108,3 +109,27 @@ def test_a_job_runs_without_the_cache(embedded_service, hindrance):
 
     assert [worker.open(dataset).rows for _ in range(2)] == [1000] * 2
     assert (worker.parses, worker.cached_bytes()) == (2, 0)
+
+
+def test_a_parquet_file_past_the_usual_size_is_fetched(new_settings, open_service, set_limit):
+    service, content = open_service(new_settings("chunks")), example().to_parquet()
+    set_limit("max_bytes", len(content) - 1)
+    set_limit("max_parquet_bytes", len(content))
+    add_dataset(service, content)
+
+    (name,) = service.uploads.sealed()
+    with Sources(service).open(name, ReadOptions(), Runtime()) as path:
+        assert path.read_bytes() == content
+
+
+def test_a_file_that_cannot_be_opened_is_the_stores_fault(embedded_service):
+    submit(embedded_service, [EXAMPLE.read_bytes()])
+    (name,) = embedded_service.uploads.sealed()
+
+    def run_as_the_disk_goes():
+        with Sources(embedded_service).open(name, ReadOptions(), Runtime()) as path:
+            path.unlink()
+            mifs.select(path)
+
+    with pytest.raises(StoreError):
+        run_as_the_disk_goes()

@@ -1,11 +1,14 @@
 """A job's table, from the store to something that a model can read."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from mifs.base.errors import InputError
+from mifs.base.limits import highest_size_limit
 from mifs.base.runtime import Progress, Runtime
 from mifs.base.scratch import scratch_file
+from mifs.jobs.database import StoreError
 from mifs.jobs.service import Service
 from mifs.jobs.storage.choice import database_id
 from mifs.table.notation import ReadOptions
@@ -58,9 +61,20 @@ class Sources:
     def _file(self, upload_id: str, runtime: Runtime) -> AbstractContextManager[Path]:
         """A file in a folder is read where it lies."""
         if path := self._uploads.path(upload_id):
-            return nullcontext(path)
-        chunks = self._uploads.read(upload_id)
-        return scratch_file(watched(chunks, "Fetching the table", runtime.progress))
+            return _in_the_store(path)
+        chunks = watched(self._uploads.read(upload_id), "Fetching the table", runtime.progress)
+        return scratch_file(chunks, highest_size_limit())
+
+
+@contextmanager
+def _in_the_store(path: Path) -> Iterator[Path]:
+    """The readers blame a failed read on the file's sender, but here it is the store's fault."""
+    try:
+        yield path
+    except InputError as error:
+        if isinstance(error.__context__, OSError) and error.__context__.errno:
+            raise StoreError(error.__context__) from error
+        raise
 
 
 def watched(chunks: Iterable[bytes], stage: str, progress: Progress) -> Iterator[bytes]:

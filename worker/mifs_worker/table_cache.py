@@ -59,7 +59,7 @@ class TableCache:
                 with pa.ipc.new_stream(str(unfinished), arrow.schema) as file:
                     file.write_table(arrow)
                 unfinished.replace(path)
-        except OSError as error:
+        except (OSError, pa.ArrowException) as error:
             log.warning("The parsed dataset cannot be kept: %s", error)
             _remove(unfinished)
 
@@ -70,7 +70,7 @@ class TableCache:
         deadline = time.monotonic() + _MOST_WAIT_SECONDS
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        while not _has_tried(lock) and time.monotonic() < deadline:
+        while not _may_go_ahead(lock) and time.monotonic() < deadline:
             while_waiting()
         try:
             yield
@@ -106,7 +106,7 @@ class TableCache:
         return 2 * size < shutil.disk_usage(self.folder).free
 
 
-def _has_tried(lock: FileLock) -> bool:
+def _may_go_ahead(lock: FileLock) -> bool:
     """False while another job holds the lock."""
     try:
         lock.acquire(timeout=0.2, poll_interval=0.01)

@@ -98,6 +98,7 @@ def data_as(machine_type: Any, context: Any, builder: Any, array_type: Any, arra
 
 def _address(width: int, context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, row = signature.args[:2]
+    assert (array.ndim, array.layout) == (2, "C"), "Its rows must follow each other in memory."
     of_row = ir.VectorType(context.get_data_type(array.dtype), width)
     rows = data_as(of_row, context, builder, array, values[0])
     return builder.gep(rows, [context.cast(builder, values[1], row, types.intp)])

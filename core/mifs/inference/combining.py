@@ -42,9 +42,8 @@ class Family(NamedTuple):
             rarity = _by_students_tail(falling, self.degrees)
         else:
             rarity = _by_quantiles(falling)
-        return rarity(self.observed) + np.log(self.weight), rarity(self.highest) + np.log(
-            self.weight
-        )
+        for_weight = np.log(self.weight)
+        return rarity(self.observed) + for_weight, rarity(self.highest) + for_weight
 
     def is_near_top(self) -> Flags:
         """By candidate: whether too few runs reach it to tell how rare it is."""

@@ -37,10 +37,8 @@ def chosen_terms(
     """
     terms, rows = [*candidates.lines, *candidates.curves], len(order.rows)
     forms = [Term(np.asarray, form) for form in (numbers, *cuts) if form is not None]
-    products, chosen = (
-        _products_within_symbols(terms + forms, order),
-        [*range(len(candidates.lines))],
-    )
+    products = _products_within_symbols(terms + forms, order)
+    chosen = list(range(len(candidates.lines)))
     if numbers is not None:
         with_numbers = products[: len(terms) + 1, : len(terms) + 1]
         chosen = _choose(with_numbers, chosen, len(terms), rows)

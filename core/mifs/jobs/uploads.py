@@ -84,7 +84,7 @@ class Uploads:
 
         What refers to the upload is written in that transaction, so both are kept or neither.
         """
-        draft = self.draft(uuid4().hex, owner, _within_limit(chunks), self.most_bytes_per_owner)
+        draft = self.draft(uuid4().hex, owner, within_limit(chunks), self.most_bytes_per_owner)
         try:
             with self.engine.begin() as sealing:
                 lock_owner(sealing, owner)
@@ -256,7 +256,8 @@ def _check_room(connection: Connection, owner: int, room: int, coming: int = 0) 
         )
 
 
-def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same chunks, up to the most that a file of their format may have."""
     size, limit = 0, None
     for chunk in chunks:
         limit = limit or Head(chunk, is_whole=False).size_limit

@@ -1,5 +1,7 @@
 """Time out of the market, gaps in the calendar, and columns that are no levels."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from scipy.signal import lfilter
 import mifs
 from benchmarks.scenarios.strategies import coin_flips
 from mifs import InputError
+from mifs.table.prepare.levels import require_level
 
 ROWS = 1500
 PNL = {"target": "y", "target_kind": "pnl"}
@@ -323,3 +326,14 @@ def test_one_symbol_with_a_far_higher_price_leaves_a_panel_its_levels(read, rng)
     found = read(table.reset_index(drop=True), **PRICE | {"target": "Close"})
 
     assert found.rows_dropped == {"no_future_value": 18}
+
+
+def test_a_volatile_spell_does_not_pass_for_overlapping_returns():
+    random, symbols = np.random.default_rng(0), np.zeros(200, np.int64)
+    roles = SimpleNamespace(target="NAV", target_kind="pnl")
+    spell = np.where(np.arange(200) < 25, 10, 1)
+
+    for _ in range(500):
+        require_level((spell * random.standard_normal(200)).cumsum(), symbols, roles)
+    with pytest.raises(mifs.InputError, match="undone 5 rows later"):
+        require_level(np.convolve(random.standard_normal(204), np.ones(5), "valid"), symbols, roles)

@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import mifs
@@ -15,10 +17,13 @@ PANEL = panel(symbols=4, dates=400).assign(
     sector=lambda t: np.where(t.other > 0, "banks", "mines"),
 )
 TIME, SYMBOL = PANEL.columns[:2]
+ARROW = pa.table(dict(PANEL.items()))
+TWICE = ARROW.append_column("other", ARROW["signal"]).append_column("last", ARROW["sector"])
 WRITERS = {
     "pandas": PANEL.to_parquet,
     "with an index": PANEL.set_index([SYMBOL, TIME]).to_parquet,
     "dates as numbers": PANEL.assign(**{TIME: pd.factorize(PANEL[TIME])[0]}).to_parquet,
+    "a name twice": lambda path: pq.write_table(TWICE, path),
     "polars": lambda path: pl.from_pandas(PANEL).write_parquet(path, row_group_size=300),
 }
 

@@ -40,7 +40,7 @@ class BucketStore(Store):
         self.write(_MARKER, [b"MIFS keeps its tables here.\n"])
 
     def exists(self) -> bool:
-        return any(self.read(_MARKER))
+        return any(self.read(_MARKER)) or bool(self.sizes())  # A folder that was copied has none.
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         rest = iter(chunks)

@@ -15,7 +15,7 @@ class Store(ABC):
 
     @abstractmethod
     def create(self) -> None:
-        """Make the store, empty. Nothing else does, so a wrong URL cannot start a second one."""
+        """Make it unless it exists. Nothing else does, so a wrong URL starts no second one."""
 
     @abstractmethod
     def exists(self) -> bool:

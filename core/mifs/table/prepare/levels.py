@@ -12,6 +12,7 @@ _FEWEST_STEPS = 25
 _STEPS_OF_A_LONG_TABLE = 100
 _MOST_ROWS = 100_000
 _LEAST_MEMORY = 0.25
+_LEAST_T = 4.2
 _LONGEST_OVERLAP = 520
 _MOST_ROWS_FOR_OVERLAPS = 10_000
 
@@ -97,4 +98,7 @@ def _overlap(values: Floats, symbols: Integers) -> int:
     lag = 2 + int(np.argmin(correlations[2 : longest + 1]))
     beside = (correlations[lag - 1] + correlations[lag + 1]) / 2
     is_undone = correlations[lag] < min(-0.3, -3.8 / np.sqrt(steps), beside - 0.2)
+    # In one volatile spell a few changes may undo each other by luck.
+    pairs = changes[lag:] * changes[:-lag]
+    is_undone &= pairs.sum() < -_LEAST_T * np.sqrt(pairs @ pairs)
     return lag if is_undone and abs(correlations[2 * lag]) < 0.3 else 0

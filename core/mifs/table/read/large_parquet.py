@@ -1,7 +1,6 @@
 """A Parquet file whose numbers are read one column at a time, when a model asks for them."""
 
 import threading
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -17,13 +16,15 @@ from mifs.table.table import Table
 
 
 def read_large_parquet(path: Path, metadata: FileMetaData) -> Table:
-    """It reads as the DataFrame that pandas makes of it. The table keeps the file open."""
+    """It reads as the DataFrame that pandas makes of it. The table keeps the file open.
+
+    Columns are fetched by name, so no two may have the same.
+    """
     schema, rows = metadata.schema.to_arrow_schema(), metadata.num_rows
     index = (schema.pandas_metadata or {}).get("index_columns", [])
-    counts = Counter(schema.names)
     fields = [field for field in schema if field.name not in index]
-    stored = {one.name for one in fields if counts[one.name] == 1 and _is_number(one.type)}
-    held = [name for name in counts if name not in stored]
+    stored = {one.name for one in fields if _is_number(one.type)}
+    held = [name for name in schema.names if name not in stored]
     enforce_shape(rows, len(schema) - len(stored))
     enforce("max_columns", len(schema))
     enforce(limit_for_parquet("max_cells"), rows * len(schema))

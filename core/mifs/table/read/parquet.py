@@ -35,7 +35,8 @@ def read_parquet(file: Unwrapped, may_keep_open: bool) -> Table:
     with faults("The Parquet file"):
         metadata = pyarrow.parquet.read_metadata(file.path)
         is_large = metadata.num_rows * metadata.num_columns > _MOST_CELLS_READ_AT_ONCE
-        if is_large and may_keep_open and not file.wrappers:
+        has_own_names = len(set(metadata.schema.names)) == metadata.num_columns
+        if is_large and has_own_names and may_keep_open and not file.wrappers:
             table = read_large_parquet(file.path, metadata)
         else:
             _enforce_limits([metadata])
