@@ -13,6 +13,7 @@ _STEPS_OF_A_LONG_TABLE = 100
 _MOST_ROWS = 100_000
 _LEAST_MEMORY = 0.25
 _LEAST_T = 4.2
+_USUAL_OVERLAP = 5
 _LONGEST_OVERLAP = 520
 _MOST_ROWS_FOR_OVERLAPS = 10_000
 
@@ -54,7 +55,7 @@ def _start_afresh(values: Floats, symbols: Integers) -> bool:
     if len(near) < _FEWEST_STEPS or not len(far[0]):
         return False
     if len(far[0]) < _STEPS_OF_A_LONG_TABLE:
-        return _short_table_starts_afresh(values, symbols)
+        return _ranks_start_afresh(values, symbols)
     # Capped, so that one bad tick in a price does not decide.
     cap = np.quantile(np.concatenate(far), 0.95)
     if not cap:
@@ -62,11 +63,12 @@ def _start_afresh(values: Floats, symbols: Integers) -> bool:
     sizes = [np.mean((np.minimum(one, cap) / cap) ** 2) for one in (near, *far) if len(one)]
     memory = 1 - sizes[0] / np.mean(sizes[1:])  # About the autocorrelation.
     is_cycle = max(sizes) > 2 * min(sizes)
-    return bool(not is_cycle and memory < _LEAST_MEMORY)
+    # The moves of a volatile spell may all lie beyond the cap, so the ranks must agree.
+    return bool(not is_cycle and memory < _LEAST_MEMORY and _ranks_start_afresh(values, symbols))
 
 
-def _short_table_starts_afresh(values: Floats, symbols: Integers) -> bool:
-    """Few rows need a sharper test: von Neumann's ratio, of ranks so that no outlier sways it."""
+def _ranks_start_afresh(values: Floats, symbols: Integers) -> bool:
+    """By von Neumann's ratio, which is sharp enough for few rows. No outlier sways ranks."""
     ranks = pd.Series(values).groupby(symbols).rank()
     centred = (ranks - ranks.groupby(symbols).transform("mean")).to_numpy()
     changes = np.diff(centred)[symbols[1:] == symbols[:-1]]
@@ -98,7 +100,8 @@ def _overlap(values: Floats, symbols: Integers) -> int:
     lag = 2 + int(np.argmin(correlations[2 : longest + 1]))
     beside = (correlations[lag - 1] + correlations[lag + 1]) / 2
     is_undone = correlations[lag] < min(-0.3, -3.8 / np.sqrt(steps), beside - 0.2)
-    # In one volatile spell a few changes may undo each other by luck.
+    # In one volatile spell a few changes may undo each other by luck, and long lags are many.
+    least_t = np.sqrt(_LEAST_T**2 + 4 * np.log(max(lag / _USUAL_OVERLAP, 1)))
     pairs = changes[lag:] * changes[:-lag]
-    is_undone &= pairs.sum() < -_LEAST_T * np.sqrt(pairs @ pairs)
+    is_undone &= pairs.sum() < -least_t * np.sqrt(pairs @ pairs)
     return lag if is_undone and abs(correlations[2 * lag]) < 0.3 else 0
