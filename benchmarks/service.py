@@ -35,8 +35,8 @@ from tests.support.data import EXAMPLE, SLOW, five_megabytes
 from tests.support.deployment import Deployment, family
 from tests.support.servers import S3, Postgres, Redis, until
 
-SOAK_JOBS, LEAST_FAULTS, LEASE = 500, 36, 2
-BATCH_JOBS, BATCH_PARAMETERS = 24, {"permutations": 60_000, "alpha": 1, "maxFeatures": 5}
+SOAK_JOBS, LEAST_FAULTS, LEASE = 200, 18, 2  # On each store.
+BATCH_JOBS, BATCH_PARAMETERS = 24, {"permutations": 30_000, "alpha": 1, "maxFeatures": 5}
 POLLERS, POLLING_SECONDS = 200, 20
 OVERHEAD_ROWS, OVERHEAD_FEATURES = (25_000, 150_000), 100  # 50 and 300 MB of CSV.
 UPLOAD_BYTES = 3_000_000_000

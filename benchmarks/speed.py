@@ -26,7 +26,6 @@ from benchmarks.measuring import (
     print_table,
     run_parts,
 )
-from benchmarks.scenarios.processes import autoregressive
 from tests.support.data import EXAMPLE
 from tests.support.deployment import MIFS, Deployment, family
 
@@ -141,40 +140,6 @@ def plain_loop():
     ours, plain = best_time(lambda: select_by_information(table)), best_time(count, repeats=2)
     row = [milliseconds(ours), milliseconds(plain), f"{plain / ours:.0f}×"]
     print_table(["MIFS", "plain compiled histogram loop", "ratio"], [row])
-
-
-def variants_of(table):
-    """Each a name, a table and parameters."""
-    random, keys, values = np.random.default_rng(1), table.iloc[:, :2], table.iloc[:, 2:]
-    yield "tails", table, {"feature_grouping": "tails"}
-    yield "5% missing", keys.join(values.mask(random.random(values.shape) < 0.05)), {}
-    yield "`within`", table, {"permutation": "within"}
-    rows = np.arange(len(table))
-    panel = table.assign(DateTime=table.DateTime[rows % (len(rows) // 10)].to_numpy())
-    panel["Symbol"] = rows // (len(rows) // 10)
-    yield "10 symbols", panel, {}
-    yield "the same, 5% holes", panel[random.random(len(rows)) > 0.05], {}
-    yield (
-        "correlated features",
-        keys.join(values.add(random.standard_normal(len(rows)), axis=0)),
-        {},
-    )
-    slow = pd.DataFrame(autoregressive(random, 0.9999, values.shape), columns=values.columns)
-    yield "all trending", keys.join(slow), {}
-
-
-def variants():
-    def ratios(rows, features):
-        table = planted_table(rows, features)
-        for name, variant, parameters in variants_of(table):
-            works = [partial(select, table), partial(select, variant, **parameters)]
-            plain, other = best_times(works, repeats=2 if rows > 10_000 else 8)
-            yield name, other / plain
-
-    sizes = [size[:2] for size in SIZES[:3]]
-    columns = [dict(ratios(*size)) for size in sizes]
-    header = ["time ÷ the plain case's", *(f"{rows:,} × {features:,}" for rows, features in sizes)]
-    print_table(header, ([name, *(f"{c[name]:.1f}" for c in columns)] for name in columns[0]))
 
 
 def growth():
@@ -295,7 +260,6 @@ if __name__ == "__main__":
         real_shapes,
         alphalens,
         plain_loop,
-        variants,
         growth,
         threads,
         interfaces,
