@@ -207,15 +207,13 @@ def interfaces():
 
 def large_panel():
     with tempfile.TemporaryDirectory() as folder, Deployment(folder) as deployment:
-        path, table = (
-            Path(folder, "panel.parquet"),
-            shapes.stock_panel(3000, 2500, 150, shape="full"),
-        )
+        path = Path(folder, "panel.parquet")
+        table = shapes.stock_panel(3000, 2500, 150, shape="full")
         table.to_parquet(path)
         cells, serve = table.size, deployment.start_api("serve")
         del table
         remote, start = mifs.Client(deployment.url), time.perf_counter()
-        result = remote.submit("mifs", path).result()
+        result = remote.submit("mifs", path, max_features=STEPS).result()
         seconds, (api, *workers) = time.perf_counter() - start, map(peak_megabytes, family(serve))
         row = [
             f"{path.stat().st_size / 1e9:.1f} GB",
