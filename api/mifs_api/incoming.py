@@ -8,7 +8,7 @@ from typing import IO, Annotated, NamedTuple
 from flask import abort, request
 from pydantic import Field
 
-from mifs.base.limits import enforce, highest_size_limit
+from mifs.base.limits import Limit, enforce, highest_size_limit
 from mifs.base.parameters import AnyCase, Parameters, fold
 from mifs.base.scratch import blocks_of
 from mifs.jobs.schema import ID, Status
@@ -82,14 +82,23 @@ def declared_size() -> int:
 def read_body() -> Body:
     stream = _stream()
     head = stream.read(HEAD_BYTES)
-    enforce(Head(head, is_whole=False).size_limit, declared_size())
-    return Body(head, chain([head], blocks_of(stream, CHUNK_BYTES)))
+    limit = Head(head, is_whole=False).size_limit
+    enforce(limit, declared_size())
+    return Body(head, _within(limit, chain([head], blocks_of(stream, CHUNK_BYTES))))
+
+
+def _within(limit: Limit, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A body need not declare its length."""
+    size = 0
+    for chunk in chunks:
+        enforce(limit, size := size + len(chunk))
+        yield chunk
 
 
 def _stream() -> IO[bytes]:
     # Any other content type is the table itself: curl calls its --data-binary a form.
     if not _is_multipart():
-        # Flask's wrapper would copy it all twice. The store counts it against the limit.
+        # Flask's wrapper would copy it all twice. `read_body` counts it against the limit.
         return request.input_stream
     files = [file for _, file in request.files.items(multi=True)]
     if len(files) != 1:

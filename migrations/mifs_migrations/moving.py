@@ -10,11 +10,12 @@ from mifs.base.errors import SettingsError
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.storage.chunks import ChunkStore
 from mifs.jobs.storage.store import Store
-from mifs.jobs.tables import storage, upload_chunks, uploads
+from mifs.jobs.tables import storage, upload_chunks
+from mifs.jobs.uploads import IS_DRAFT
 
 _IS_OUTSIDE = select(storage.c.is_outside)
 _HAS_CHUNKS = select(exists(upload_chunks.select()))
-_HAS_TABLES = select(exists().where(uploads.c.kind != "partial"))
+_HAS_TABLES = select(exists().where(~IS_DRAFT))
 
 log = logging.getLogger(__name__)
 

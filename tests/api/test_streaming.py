@@ -101,6 +101,21 @@ def test_a_body_of_unknown_length_is_refused_once_it_passes_a_cap(guarded):
     assert guarded.stored() == before
 
 
+def test_a_body_of_unknown_length_is_refused_once_it_passes_the_size_limit(tmp_path):
+    with Deployment(tmp_path) as deployment:
+        deployment.environment["MIFS_MAX_BYTES"] = "8000000"
+        migrated(Settings(**deployment.settings)).engine.dispose()
+        deployment.start_api()
+        before = deployment.stored()
+
+        for route in ("/models/v1/mifs", "/models/v1/datasets"):
+            refusal = deployment.http.post(route, content=iter([five_megabytes()] * 2))
+
+            assert refusal.status_code == 413
+            assert "MIFS_MAX_BYTES" in refusal.json()["detail"]
+        assert deployment.stored() == before
+
+
 @pytest.mark.parametrize(
     ("framing", "start"),
     [("Content-Length: 9000000", b""), ("Transfer-Encoding: chunked", b"ffffff\r\n")],

@@ -96,6 +96,12 @@ def data_as(machine_type: Any, context: Any, builder: Any, array_type: Any, arra
     return builder.bitcast(data, machine_type.as_pointer())
 
 
+def repeated(number: Any, width: int, builder: Any) -> Any:
+    """For an intrinsic: a machine vector with this number in each of its places."""
+    first = builder.insert_element(ir.VectorType(number.type, width)(None), number, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, width)(None))
+
+
 def _address(width: int, context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, row = signature.args[:2]
     assert (array.ndim, array.layout) == (2, "C"), "Its rows must follow each other in memory."
@@ -110,9 +116,9 @@ def _define(operation: Callable[..., Any], instruction: Callable[[Any, Any, Any]
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (vector, other), (left, right) = signature.args, values
         if other != vector:
-            number = context.cast(builder, right, other, types.float32)
-            first = builder.insert_element(left.type(None), number, _INDEX(0))
-            right = builder.shuffle_vector(first, first, ir.VectorType(_INDEX, vector.width)(None))
+            right = repeated(
+                context.cast(builder, right, other, types.float32), vector.width, builder
+            )
         return instruction(builder, left, right)
 
     type_callable(operation)(lambda _: lambda a, b: a if isinstance(a, _Vector) else None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mifs.base.arrays import Flags, Floats
-from mifs.inference.p_values import share_at_least
+from mifs.inference.p_values import as_normal_squares, share_at_least
 from mifs.inference.parameters import Aspect
 from mifs.inference.significance import Evidence
 
@@ -54,7 +54,7 @@ def _by_students_tail(falling: Floats, degrees: int) -> Callable[[Floats], Float
     """The runs fix only its height. Their own far tail would make a p-value hang on the seed."""
 
     def of_one_candidate(squares: Floats) -> Floats:
-        normal = (degrees - 0.5) * np.log1p(squares / degrees)
+        normal = as_normal_squares(squares, degrees)
         return np.asarray((normal + np.log1p(normal)) / 2)
 
     for_the_search = of_one_candidate(falling[len(falling) // _ONE_IN]) - np.log(_ONE_IN)

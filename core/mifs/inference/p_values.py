@@ -38,3 +38,8 @@ def corrected_p_values(gains: Floats, is_panel: bool) -> Floats:
 def as_t_values(z_values: Floats, terms: int) -> Floats:
     """A sum of so many terms, over the root of their squares, is under √terms. A t-value is not."""
     return np.asarray(z_values / np.sqrt(1 - z_values**2 / (terms + 1)))
+
+
+def as_normal_squares(t_squares: Floats, degrees: Floats | int) -> Floats:
+    """By Wallace's approximation, the squares of the normal numbers that are as rare."""
+    return np.asarray((degrees - 0.5) * np.log1p(t_squares / degrees))

@@ -54,7 +54,7 @@ class FeaturesAsTested:
     def to_count(self, candidates: Integers) -> tuple[PackedFeatures, Integers]:
         """Packed features that hold these, and the places of these among them."""
         if len(candidates) == 1:
-            return pack_features(self.packed.unpack(candidates[0])[None]), np.zeros(1, np.int64)
+            return pack_features(self.packed.codes_of(candidates[0])[None]), np.zeros(1, np.int64)
         return self.packed, candidates
 
 

@@ -125,10 +125,8 @@ def _recent_standing(ranks: Floats, date_starts: Integers, window: int) -> Float
     for each next digit, how many of its ranks have a lower one.
     """
     ranks = ranks * (_MOST_RANKS / len(ranks)) if len(ranks) > _MOST_RANKS else ranks
-    levels = [
-        0,
-        min(len(ranks), _MOST_RANKS) // STRIP + 1,
-    ]  # Where each starts, from the leaves on.
+    # Where each level starts, from the leaves on.
+    levels = [0, min(len(ranks), _MOST_RANKS) // STRIP + 1]
     while levels[-1] - levels[-2] > 1:
         levels.append(levels[-1] + (levels[-1] - levels[-2] - 1) // STRIP + 1)
     tree, starts = np.zeros((levels[-1], STRIP), np.float32), np.array(levels[:-1], np.uint64)

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from mifs.base.vectors import Intrinsic, data_as
+from mifs.base.vectors import Intrinsic, data_as, repeated
 
 WORDS_PER_ROW = 8
 
@@ -77,8 +77,7 @@ def add_digits(typing: Any, counts: Any, digits: Any, bit: Any) -> Intrinsic:
         shift = context.cast(
             builder, values[2], bit, types.Integer.from_bitwidth(words.element.width)
         )
-        first = builder.insert_element(words(None), shift, ir.IntType(32)(0))
-        shifts = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 8)(None))
+        shifts = repeated(shift, WORDS_PER_ROW, builder)
         low_bits = builder.bitcast(as_bytes(1), words)
         numbers = words(None)
         for place in range(digits.count):

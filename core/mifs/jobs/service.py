@@ -15,7 +15,7 @@ from mifs.jobs.schema import Job
 from mifs.jobs.settings import Settings
 from mifs.jobs.storage.choice import open_store
 from mifs.jobs.transitions import Transitions
-from mifs.jobs.uploads import Uploads, within_limit
+from mifs.jobs.uploads import Uploads
 
 
 class Service:
@@ -43,7 +43,7 @@ class Service:
 
     def submit(self, order: Order, table: Iterable[bytes] | str) -> Job:
         """Commit, then publish. `table` is the chunks of an upload, or a dataset's id."""
-        fingerprint = _Fingerprint(order, table if isinstance(table, str) else within_limit(table))
+        fingerprint = _Fingerprint(order, table)
         with self.engine.connect() as connection:
             earlier = self.jobs.earlier(connection, order.owner, order.idempotency_key)
         if earlier:

@@ -25,14 +25,12 @@ from sqlalchemy import (
     update,
 )
 
-from mifs.base.limits import enforce
 from mifs.jobs.database import OUTAGES, LostWriteError, Now, StoreError, unsynced
 from mifs.jobs.keys import lock_owner
 from mifs.jobs.refusals import ConflictError, LostTableError, NotFoundError, QuotaError
 from mifs.jobs.schema import ID, UNFINISHED, Dataset
 from mifs.jobs.storage.store import CHUNK_BYTES, Store
 from mifs.jobs.tables import files, jobs, uploads
-from mifs.table.read.body import Head
 
 IS_DRAFT = uploads.c.kind == "partial"
 _ORPHAN_SECONDS = 600
@@ -84,7 +82,7 @@ class Uploads:
 
         What refers to the upload is written in that transaction, so both are kept or neither.
         """
-        draft = self.draft(uuid4().hex, owner, within_limit(chunks), self.most_bytes_per_owner)
+        draft = self.draft(uuid4().hex, owner, chunks, self.most_bytes_per_owner)
         try:
             with self.engine.begin() as sealing:
                 lock_owner(sealing, owner)
@@ -254,15 +252,6 @@ def _check_room(connection: Connection, owner: int, room: int, coming: int = 0) 
             f"Your tables would take over {room:,} bytes. Delete some jobs or datasets, or raise "
             "MIFS_MAX_STORED_BYTES."
         )
-
-
-def within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same chunks, up to the most that a file of their format may have."""
-    size, limit = 0, None
-    for chunk in chunks:
-        limit = limit or Head(chunk, is_whole=False).size_limit
-        enforce(limit, size := size + len(chunk))
-        yield chunk
 
 
 _DATASETS = select(

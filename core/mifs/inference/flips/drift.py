@@ -12,6 +12,7 @@ import numpy as np
 from mifs.base.arrays import Codes, Floats, Integers, Singles
 from mifs.base.compiling import kernel
 from mifs.fitting.regression import group_sums
+from mifs.inference.p_values import as_normal_squares
 
 _BAND_STARTS = np.array([0, 3, 7, 15, 31, 63, 127])
 _LEAST_FREEDOM = 0.5
@@ -67,8 +68,7 @@ class Waves(NamedTuple):
         if_white = (noise * freedom).sum(axis=0) / freedom.sum(axis=0)
         doubt = ((power * np.maximum(noise - known_share * if_white, 0)) ** 2 / freedom).sum(axis=0)
         degrees = (variance**2 / doubt).clip(1, _MOST_DEGREES)
-        # Wallace's approximation of the normal number that is as rare as a t-value.
-        return np.asarray(np.sqrt((degrees - 0.5) * np.log1p(total**2 / variance / degrees)))
+        return np.sqrt(as_normal_squares(total**2 / variance, degrees))
 
 
 @kernel

@@ -44,8 +44,7 @@ def target_mover(
     """From the keys of some runs to each row's target in them."""
     lowest_first = _lowest_first(target, by_value)
     panel = RaggedPanel.of(timeline, lowest_first)
-    has_few = np.diff(timeline.date_starts)[timeline.dates] < _MANY_SYMBOLS
-    if not is_ranked_by_date or has_few.mean() < _NEGLIGIBLE_SHARE:
+    if not is_ranked_by_date or _share_in_small_dates(timeline) < _NEGLIGIBLE_SHARE:
         return partial(_move, panel, target[panel.rows])
     # The ranks that a date of few symbols can have depend on their number, so each keeps its own.
     ranks = as_rows(np.argsort(lowest_first)[panel.rows])
@@ -53,6 +52,11 @@ def target_mover(
     return lambda keys: _rank_again(
         _move(panel, ranks, keys), timeline.dates, timeline.date_starts, by_date
     )
+
+
+def _share_in_small_dates(timeline: Timeline) -> float:
+    sizes = np.diff(timeline.date_starts)
+    return float(sizes[sizes < _MANY_SYMBOLS].sum() / sizes.sum())
 
 
 def _lowest_first(target: Codes, by_value: Integers) -> Integers:

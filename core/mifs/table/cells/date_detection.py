@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mifs.table.cells.columns import Text, is_text, to_flags
 from mifs.table.cells.date_spellings import (
     MONTH_AND_YEAR,
+    MONTH_NAME,
     SAMPLE_CELLS,
     SPELLINGS,
     are_blank,
@@ -28,12 +29,11 @@ from mifs.table.cells.number_spellings import NUMBER, marks_that_fit
 _LIKE_A_DATE = (
     r"^(19|20)\d\d([-/._ ]?[a-z]{0,2}\d|[-/._ ][^0-9])|^\d{1,2}\W.*(19|20)\d\d|^[1-4]q\d\d"
 )
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _LIKE_ANY_DATE = (
     r"(^|\D)(19|20)\d\d(\D{1,12}\d|\W{1,2}\pL)|(\d\D{1,16}|\pL\W{1,2})(19|20)\d\d($|\D)"
     r"|^\d\d?\W{0,2}\pL{3,9}\W{0,2}\d\d($|\D)|^\d{1,4}([-/]\d\d?[-/]|\.\d\d?\.)\d\d?($|\D)"
     r"|^(\d\d[qwh]\d\d?|[qh][1-4]\W\d\d)$|\d年\d|^/date\(\d"
-    rf"|^(\pL+\W+)?\d\d?(st|nd|rd|th)?\W{{0,2}}({_MONTH})\pL*($|\W)"
+    rf"|^(\pL+\W+)?\d\d?(st|nd|rd|th)?\W{{0,2}}({MONTH_NAME})\pL*($|\W)"
 )
 _SHORT_NUMBER = re.compile(r" *(\d{3,6}(\.0+)?|\d{5}\.\d+) *")
 _SERIALS = (20_000, 60_000)  # A spreadsheet's days, from 1954 to 2064.

@@ -15,6 +15,7 @@ from mifs.table.cells.time_zones import ZONE_NAME
 
 Instants = NDArray[np.datetime64]
 SAMPLE_CELLS = 1000
+MONTH_NAME = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 # Patterns for a date whose parts are joined by dashes and whose month name has three letters.
 SPELLINGS = {
     "%Y-%m-%d": "year first",

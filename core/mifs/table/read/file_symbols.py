@@ -3,12 +3,15 @@
 import re
 from pathlib import Path
 
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+from mifs.table.cells.date_spellings import MONTH_NAME
+
 _RANDOM_ID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}"
 _DATE = r"(19|20)\d\d(\d\d){0,2}"
 # The dates and counters beside a symbol, as in AAPL_2020 and AAPL/part-0.
 _OF_A_PART = re.compile(rf"{_RANDOM_ID}|(^{_DATE}(?![\w.])|^{_DATE}(?=_)|[-_/ ]\d+(?![^\W_]))")
-_PART_WORD = re.compile(rf"(({_MONTH})[a-z]*|train(ing)?|test|val(id(ation)?)?|holdout|[\W\d_])*")
+_PART_WORD = re.compile(
+    rf"(({MONTH_NAME})[a-z]*|train(ing)?|test|val(id(ation)?)?|holdout|[\W\d_])*"
+)
 _EXCHANGE_CODE = re.compile(r"(\d{4,6})(\.[a-z]{1,2})?")
 _DATE_OR_OFFSET = re.compile(rf"{_DATE}|\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])|\d+00")
 
