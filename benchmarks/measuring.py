@@ -2,6 +2,7 @@
 
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ def best_times(works, repeats=5):
 
 def milliseconds(seconds):
     return f"{seconds * 1e3:,.{int(seconds < 0.1)}f} ms"
+
+
+def peak_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0]) / 1e6
 
 
 def planted_table(rows, features, seed=0):

@@ -5,7 +5,6 @@ uv run python -m benchmarks.service [PART ...]
 
 import os
 import random
-import re
 import signal
 import tempfile
 import time
@@ -15,7 +14,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from http.client import HTTPConnection
 from itertools import repeat
-from pathlib import Path
 from threading import Event
 
 import httpx
@@ -25,7 +23,14 @@ import psutil
 from sqlalchemy import select
 
 import mifs
-from benchmarks.measuring import best_times, milliseconds, planted_table, print_table, run_parts
+from benchmarks.measuring import (
+    best_times,
+    milliseconds,
+    peak_megabytes,
+    planted_table,
+    print_table,
+    run_parts,
+)
 from mifs.jobs import tables
 from mifs.jobs.database import Now
 from mifs.jobs.queue import Queue
@@ -232,9 +237,8 @@ def measure_upload(store, size):
         deployment.environment["MIFS_MAX_BYTES"] = str(size)
         api, start = deployment.start_api(), time.perf_counter()
         answer = deployment.http.post(DATASETS, content=repeat(block, size // len(block))).json()
-        seconds, status = time.perf_counter() - start, Path(f"/proc/{api.pid}/status").read_text()
-    peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", status)[1])
-    return store, f"{answer['Size'] / 1e9:.1f} GB", f"{seconds:.0f} s", f"{peak / 1e6:.0f} MB"
+        seconds, peak = time.perf_counter() - start, peak_megabytes(api)
+    return store, f"{answer['Size'] / 1e9:.1f} GB", f"{seconds:.0f} s", f"{peak:.0f} MB"
 
 
 def uploading(stores=STORES, size=UPLOAD_BYTES):

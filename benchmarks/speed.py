@@ -22,6 +22,7 @@ from benchmarks.measuring import (
     best_time,
     best_times,
     milliseconds,
+    peak_megabytes,
     planted_table,
     print_table,
     run_parts,
@@ -158,11 +159,6 @@ def threads():
     one, two = best_times([partial(select, table, threads=count) for count in (1, 2)], 10)
     row = [milliseconds(one), milliseconds(two), f"{one / two:.2f}×"]
     print_table(["one thread", "two threads", "speed-up"], [row])
-
-
-def peak_megabytes(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1000
 
 
 def interfaces():
