@@ -20,23 +20,22 @@ def timeline_of(present):
     return Timeline(np.arange(len(dates)), dates.copy(), symbols.copy(), [])
 
 
-def sources(scheme, timeline, runs, joint=None, move=Mover.move):
+def sources(scheme, timeline, runs, joint=None):
     """By run: the row whose features each row gets."""
     rows = len(timeline.rows)
     joint = np.zeros(rows, np.int64) if joint is None else joint
     target = np.random.default_rng(0).integers(3, size=rows, dtype=np.uint8)
-    moved = move(Mover(scheme, timeline, target, Ungrouped(target * 1.0)), joint)(
-        run_keys(0, 0, runs)
-    )
+    mover = Mover(scheme, timeline, target, Ungrouped(target * 1.0))
+    moved = mover.move(joint)(run_keys(0, 0, runs))
     return moved.rows[:, np.argsort(Cells.of(joint, target).rows[0])].astype(int)
 
 
-def ragged_targets(timeline, target):
+def ragged_targets(timeline, target, joint=None, move=Mover.move):
     """By run: the target that each row gets."""
     mover = Mover("segments", timeline, target.astype(np.uint8), Ungrouped(target * 1.0))
-    cells = mover.move(np.zeros_like(target))(run_keys(0, 0, 30))
-    for rows, starts in zip(cells.rows, cells.starts, strict=True):
-        yield np.repeat(np.arange(cells.width), np.diff(starts))[np.argsort(rows)]
+    cells = move(mover, np.zeros_like(target) if joint is None else joint)(run_keys(0, 0, 30))
+    for rows, (starts,) in zip(cells.rows, cells.starts, strict=True):
+        yield np.repeat(np.arange(len(starts) - 1), np.diff(starts))[np.argsort(rows)] % cells.width
 
 
 def test_a_run_depends_on_seed_step_and_its_number_alone():
@@ -105,8 +104,13 @@ def test_the_second_move_keeps_symbol_group_and_most_of_the_order():
     joint = np.random.default_rng(2).integers(2, size=len(RAGGED.rows))
     stratum = np.flatnonzero((RAGGED.symbols == 0) & (joint == 0))
 
-    runs = sources("segments", RAGGED, 30, joint, Mover.move_within_groups)
+    # A row's number takes two targets, of a byte each.
+    high, low = (
+        np.array([*ragged_targets(RAGGED, digits, joint, Mover.move_within_groups)])
+        for digits in np.divmod(RAGGED.rows, 256)
+    )
 
+    runs = 256 * high + low
     assert (np.sort(runs) == RAGGED.rows).all()
     assert (joint[runs] == joint).all()
     assert (RAGGED.symbols[runs] == RAGGED.symbols).all()

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from benchmarks.scenarios.processes import autoregressive
 from mifs.inference.trending import is_trending, recent_groups, standing_if_trending
@@ -19,6 +20,19 @@ def test_a_level_trends_and_a_stationary_series_does_not():
     assert is_trending(random.standard_normal(2500) + (np.arange(2500) > 900), timeline(2500))
     assert not is_trending(autoregressive(random, 0.95, 2500), timeline(2500))
     assert is_trending(random.standard_normal((500, 5)).cumsum(axis=0).ravel(), timeline(500, 5))
+
+
+@pytest.mark.parametrize(
+    ("kinds", "expected"),
+    [("wwnn", True), ("nnww", True), ("wnn", False), ("nww", True), ("--w", True), ("--", False)],
+)
+def test_half_of_the_symbols_with_values_decide(kinds, expected):
+    noise = np.random.default_rng(0).standard_normal(500)
+    columns = {"w": noise.cumsum(), "n": noise, "-": noise * np.nan}
+
+    values = np.column_stack([columns[kind] for kind in kinds]).ravel()
+
+    assert is_trending(values, timeline(500, len(kinds))) == expected
 
 
 def test_recent_groups_agree_with_the_naive_twin():

@@ -34,6 +34,22 @@ def test_gains_agree_with_the_naive_twin(
     assert (gains >= 0).all()
 
 
+@pytest.mark.parametrize("features", [3, 140])
+def test_a_long_table_is_counted_in_stretches(features):
+    random = np.random.default_rng(0)
+    codes = random.integers(2, size=(features, 50_001), dtype=np.uint8)
+    targets = random.integers(3, size=(2, 50_001), dtype=np.uint8)
+    joint = np.arange(50_001) // 20_000  # So some cells are empty in each stretch.
+    packed, cells = pack_features(codes), Cells.of(joint, targets)
+
+    gains, counts = packed.gains(cells), packed.counts(targets[0])
+
+    assert cells.starts.shape[1] == 3
+    expected = [[naive.gain(x, target, joint) for x in codes[-3:]] for target in targets]
+    np.testing.assert_allclose(gains[:, -3:], expected, rtol=0, atol=1e-11)
+    assert counts[:, -1].ravel().tolist() == np.bincount(2 * targets[0] + codes[-1]).tolist()
+
+
 def test_every_lane_of_several_tiles_is_its_own_feature():
     random = np.random.default_rng(0)
     codes = random.integers(2, size=(1100, 90), dtype=np.uint8)

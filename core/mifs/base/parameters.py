@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Self
 from unicodedata import normalize
 
@@ -17,6 +17,7 @@ from mifs.base.wording import Interface, spell
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=1024)  # A run folds each column's name several times.
 def fold(name: str) -> str:
     """A name without its case, spacing and punctuation."""
     return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", name).casefold())

@@ -18,6 +18,7 @@ from mifs.inference.parameters import USUAL_RUNS
 from mifs.inference.rounds import first_settled
 from mifs.inference.significance import ASPECT_ALPHA, Aspects, Evidence, Question, SignificanceTest
 from mifs.inference.tested_features import FeaturesAsTested
+from mifs.information.counting import Cells
 
 
 class CountedRuns(NamedTuple):
@@ -53,7 +54,9 @@ class InformationTest(SignificanceTest):
             by_move = (corrected_p_values(g, self.permutations.is_panel) for g in counted.by_move)
             return counted.beside(Evidence(reduce(np.maximum, by_move)))
 
-        return first_settled(map(judge, self.count(question)), question)
+        by_round = map(judge, self.count(question))
+        is_fixed = len(self.permutations.rounds) == 1
+        return next(by_round) if is_fixed else first_settled(by_round, question)
 
     def count(self, question: Question) -> Iterator[CountedRuns]:
         """The runs after each round."""
@@ -69,7 +72,8 @@ class InformationTest(SignificanceTest):
             for gains in others:
                 chance_gains = np.maximum(mean, gains[1:].mean(axis=0))
                 first[1:] *= chance_gains / np.maximum(mean, GAIN_TOLERANCE)
-            yield CountedRuns([gains[:, places] for gains in by_move], chance_gains[places])
+            of_candidates = [gains.take(places, axis=1) for gains in by_move]
+            yield CountedRuns(of_candidates, chance_gains[places])
 
     def pair_evidence(self, question: Question) -> Evidence:
         joint, halves = self.features.joint(question.picks), np.unique(question.candidates)
@@ -97,8 +101,8 @@ class InformationTest(SignificanceTest):
     def gains_on_halves(self, question: Question) -> list[float]:
         """The one candidate's gain on whether the target is up, and on whether it is large."""
         packed, _ = self.features.to_count(question.candidates)
-        joint = self.features.joint(question.picks)
-        return [packed.observed_gains(joint, halves).item() for halves in self._halves]
+        cells = Cells.of(self.features.joint(question.picks), np.array(self._halves))
+        return [gain.item() for gain in packed.gains(cells)]
 
     def of_target(self, target: Codes) -> Self:
         """The same test, for other groups of the target."""

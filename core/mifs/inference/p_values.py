@@ -26,7 +26,7 @@ def standardise(gains: Floats, is_panel: bool) -> Floats:
 
 def share_at_least(by_run: Floats, observed: Floats) -> Floats:
     """For each observed figure, the share of the runs that reach it."""
-    return (len(by_run) - np.searchsorted(np.sort(by_run), observed - _ROUNDING)) / len(by_run)
+    return (len(by_run) - np.sort(by_run).searchsorted(observed - _ROUNDING)) / len(by_run)
 
 
 def corrected_p_values(gains: Floats, is_panel: bool) -> Floats:

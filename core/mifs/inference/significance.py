@@ -89,7 +89,7 @@ class Evidence(NamedTuple):
         if gains is None:
             return -self.p_values if self.run_gains is None else np.asarray(self.run_gains[0])
         # Once the picks' groups fix the target's group, no feature has a gain to be judged by.
-        return np.where(gains > 0, gains, _LESS_THAN_ANY_GAIN * np.nan_to_num(1 - self.p_values))
+        return np.where(gains > 0, gains, _LESS_THAN_ANY_GAIN * np.fmax(1 - self.p_values, 0))
 
     def about(self, place: int) -> Finding:
         """What it says of one candidate."""

@@ -1,6 +1,8 @@
 """Features as the tests see them: in groups and as normal scores, both recent if they trend."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from math import nan
 from typing import Any, NamedTuple
 
@@ -54,8 +56,14 @@ class FeaturesAsTested:
     def to_count(self, candidates: Integers) -> tuple[PackedFeatures, Integers]:
         """Packed features that hold these, and the places of these among them."""
         if len(candidates) == 1:
-            return pack_features(self.packed.codes_of(candidates[0])[None]), np.zeros(1, np.int64)
+            return self._pack_alone(int(candidates[0])), np.zeros(1, np.int64)
         return self.packed, candidates
+
+    @cached_property
+    def _pack_alone(self) -> Callable[[int], PackedFeatures]:
+        """A pick is asked for several times in a row, to describe it."""
+        codes_of = self.packed.codes_of
+        return lru_cache(maxsize=1)(lambda feature: pack_features(codes_of(feature)[None]))
 
 
 class Study:

@@ -6,9 +6,8 @@ permutation undoes either.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mifs.base.arrays import Codes, Floats, Integers, Singles
+from mifs.base.arrays import Codes, Floats, Integers, Singles, aligned_zeros
 from mifs.base.compiling import inner_kernel, kernel, summing_kernel
 from mifs.base.vectors import STRIP, add_to, load
 from mifs.fitting.ranks import ranks_of
@@ -20,6 +19,7 @@ _FEWEST_SWINGS = 30
 _LEAST_SHIFT = 0.1
 _SHIFT_OVER_CHANCE = 4
 _MOST_RANKS = 16**4 - 1  # In a longer table neighbours count as tied, so the tree stays small.
+_LEVEL_STARTS = (1 + 16 + 16**2, 1 + 16, 1, 0)  # From the leaves to the root.
 _BASE = np.uint64(STRIP)
 _STEPS = np.triu(np.ones((STRIP, STRIP), np.float32), 1)
 _STEPS_OF_LEAVES = (_STEPS + np.eye(STRIP) / 2).astype(np.float32)
@@ -43,8 +43,9 @@ def standing_if_trending(
 
 def is_trending(values: Floats, timeline: Timeline) -> bool:
     """Whether it trends in half of the symbols that have values, or more."""
-    by_symbol = values[timeline.by_symbol] if timeline.symbol_count > 1 else values
-    return _share_trending(by_symbol, timeline.symbol_starts) >= 0.5
+    if timeline.symbol_count == 1:
+        return _vote(values) > 0
+    return _most_trend(values, timeline.by_symbol, timeline.symbol_starts)
 
 
 def recent_groups(standing: Floats, codes: Codes, groups: int) -> Codes:
@@ -54,18 +55,28 @@ def recent_groups(standing: Floats, codes: Codes, groups: int) -> Codes:
 
 
 @kernel
-def _share_trending(by_symbol: Floats, symbol_starts: Integers) -> float:
-    trending = judged = 0
-    for symbol in range(len(symbol_starts) - 1):
-        values = by_symbol[symbol_starts[symbol] : symbol_starts[symbol + 1]]
+def _most_trend(values: Floats, by_symbol: Integers, symbol_starts: Integers) -> bool:
+    symbols, lead, has_voted = len(symbol_starts) - 1, 0, False
+    for symbol in range(symbols):
+        rows = by_symbol[symbol_starts[symbol] : symbol_starts[symbol + 1]]
+        own = np.empty(len(rows))
+        for place in range(len(rows)):
+            own[place] = values[np.uint64(rows[place])]
+        vote = _vote(own)
+        lead, has_voted = lead + vote, has_voted or vote != 0
+        if abs(lead) >= symbols - symbol:  # The others cannot turn it.
+            break
+    return has_voted and lead >= 0
+
+
+@kernel
+def _vote(values: Floats) -> int:
+    """1 if one symbol's values trend, -1 if they do not, and 0 if it has none."""
+    total = _sum(values)
+    if not np.isfinite(total):
+        values = _finite(values)
         total = _sum(values)
-        if not np.isfinite(total):
-            values = _finite(values)
-            total = _sum(values)
-        if len(values):
-            judged += 1
-            trending += _trends(values, total / len(values))
-    return trending / max(judged, 1)
+    return 2 * _trends(values, total / len(values)) - 1 if len(values) else 0
 
 
 @kernel
@@ -117,49 +128,51 @@ def _has_more_values(ranks: Floats, count: int) -> bool:
     return False
 
 
-@kernel
 def _recent_standing(ranks: Floats, date_starts: Integers, window: int) -> Floats:
     """The share of lower rows, with ties as half, in the `window` dates up to a row's own.
 
     The window's ranks are counted in a tree with a level for each hexadecimal digit. A node holds,
     for each next digit, how many of its ranks have a lower one.
     """
-    ranks = ranks * (_MOST_RANKS / len(ranks)) if len(ranks) > _MOST_RANKS else ranks
-    # Where each level starts, from the leaves on.
-    levels = [0, min(len(ranks), _MOST_RANKS) // STRIP + 1]
-    while levels[-1] - levels[-2] > 1:
-        levels.append(levels[-1] + (levels[-1] - levels[-2] - 1) // STRIP + 1)
-    tree, starts = np.zeros((levels[-1], STRIP), np.float32), np.array(levels[:-1], np.uint64)
+    leaves = min(len(ranks), _MOST_RANKS) // STRIP + 1
+    tree = aligned_zeros((_LEVEL_STARTS[0] + leaves, STRIP), np.float32)
+    return _slide(tree, ranks, min(_MOST_RANKS / len(ranks), 1.0), date_starts, window)
+
+
+@kernel
+def _slide(
+    tree: Singles, ranks: Floats, scale: float, date_starts: Integers, window: int
+) -> Floats:
     standing, present = np.empty(len(ranks)), 0
     for date in range(len(date_starts) - 1):
         if date >= window:
             for row in range(date_starts[date - window], date_starts[date - window + 1]):
-                present += _count(tree, starts, ranks[np.uint64(row)], -1)
+                present += _count(tree, ranks[np.uint64(row)] * scale, -1)
         for row in range(date_starts[date], date_starts[date + 1]):
-            present += _count(tree, starts, ranks[np.uint64(row)], 1)
+            present += _count(tree, ranks[np.uint64(row)] * scale, 1)
         for row in range(date_starts[date], date_starts[date + 1]):
-            standing[np.uint64(row)] = _lower(tree, starts, ranks[np.uint64(row)]) / present
+            standing[np.uint64(row)] = _lower(tree, ranks[np.uint64(row)] * scale) / present
     return standing
 
 
 @inner_kernel
-def _count(tree: Singles, starts: NDArray[np.uint64], rank: float, change: int) -> int:
+def _count(tree: Singles, rank: float, change: int) -> int:
     if np.isnan(rank):
         return 0
-    node, steps = np.uint64(rank), _STEPS_OF_LEAVES
-    for start in starts:
+    node, steps = np.uint64(np.int64(rank)), _STEPS_OF_LEAVES
+    for start in _LEVEL_STARTS:
         node, digit = node // _BASE, node % _BASE
-        add_to(tree, start + node, load(steps, digit) * change)
+        add_to(tree, np.uint64(start) + node, load(steps, digit) * change)
         steps = _STEPS
     return change
 
 
 @inner_kernel
-def _lower(tree: Singles, starts: NDArray[np.uint64], rank: float) -> float:
+def _lower(tree: Singles, rank: float) -> float:
     if np.isnan(rank):
         return np.nan
-    node, lower = np.uint64(rank), 0.0
-    for start in starts:
+    node, lower = np.uint64(np.int64(rank)), 0.0
+    for start in _LEVEL_STARTS:
         node, digit = node // _BASE, node % _BASE
-        lower += tree[start + node, digit]
+        lower += tree[np.uint64(start) + node, digit]
     return lower

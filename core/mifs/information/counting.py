@@ -20,40 +20,51 @@ Bits = NDArray[np.unsignedinteger]
 MOST_LANES = 512
 _ROWS_PER_TALLY = 248  # Whole eights, and few enough for eight binary digits.
 _COUNTS_PER_PASS = 4
+_ROWS_IN_CACHE = 1 << 14
+_FEWEST_ROWS_PER_CELL = 128  # In a stretch. With fewer, tallying costs more than the cache saves.
 
 
 class Cells(NamedTuple):
-    """For one run or several: the rows, sorted into the cells of (S, Y)."""
+    """For one run or several: the rows, sorted into the cells of (S, Y).
+
+    A long table is sorted in stretches, so that all cells find a stretch's bits in the cache.
+    """
 
     rows: Rows
     starts: Rows
-    """Cell c holds rows[r, starts[r, c] : starts[r, c + 1]]. Or all share starts[0]."""
+    """In run r and stretch s, cell c starts at starts[r, s, c]. Or all runs share starts[0]."""
     width: int
     """Joint group s of S and target group y make cell s · width + y."""
 
     @classmethod
-    def of(cls, joint: Integers, targets: Codes | Integers) -> "Cells":
-        """`targets` is the target of one run, or has a row for each run."""
-        width = int(targets.max()) + 1
-        return cls(*_sort_into_cells(joint, targets.reshape(-1, len(joint)), width), width)
+    def of(cls, joint: Integers, targets: Codes | Integers, is_whole: bool = False) -> "Cells":
+        """`targets` is one run's, or has a row for each. `is_whole` asks for one stretch."""
+        width, targets = int(targets.max()) + 1, targets.reshape(-1, len(joint))
+        count = (int(joint.max()) + 1) * width
+        length = len(joint) if is_whole else max(_ROWS_IN_CACHE, _FEWEST_ROWS_PER_CELL * count)
+        starts = np.zeros((len(targets), len(joint) // length or 1, count + 1), np.uint32)
+        return cls(_sort_into_cells(joint, targets, width, starts), starts, width)
 
 
 @kernel
-def _sort_into_cells(joint: Integers, targets: Codes | Integers, width: int) -> tuple[Rows, Rows]:
-    rows = np.empty(targets.shape, np.uint32)
-    starts = np.zeros((len(targets), (joint.max() + 1) * width + 1), np.uint32)
-    for run, target in enumerate(targets):
-        ends = starts[run]
+def _sort_into_cells(joint: Integers, targets: Codes | Integers, width: int, starts: Rows) -> Rows:
+    """Also fills in the starts, which come as zeros."""
+    by_run, (runs, stretches, _) = np.empty(targets.shape, np.uint32), starts.shape
+    for stretch, run in np.ndindex(stretches, runs):
+        first, end = len(joint) * stretch // stretches, len(joint) * (stretch + 1) // stretches
+        groups, target = joint[first:end], targets[run, first:end]
+        rows, ends = by_run[run], starts[run, stretch]
+        ends[0] = first
         for row in range(len(target)):
-            ends[np.uint64(joint[row] * width + target[row])] += 1
+            ends[np.uint64(groups[row] * width + target[row])] += 1
         for cell in range(1, len(ends)):
             ends[cell] += ends[cell - 1]
         # Each cell fills from its end, which leaves its start behind.
         for row in range(len(target) - 1, -1, -1):
-            place = np.uint64(joint[row] * width + target[row])
+            place = np.uint64(groups[row] * width + target[row])
             ends[place] -= 1
-            rows[run, ends[place]] = row
-    return rows, starts
+            rows[ends[place]] = first + row
+    return by_run
 
 
 @kernel
@@ -66,24 +77,26 @@ def tile_gains(bits: Bits, widths: Integers, cells: Cells, k_ln_k: Floats) -> Fl
     in_group = np.zeros(slots, np.uint32)
     terms = np.empty(slots)
     gains = np.zeros((len(cells.rows), features))
+    earlier = _room_for_earlier_stretches(cells, lanes)
     for run in range(len(cells.rows)):
         rows, starts, gain = cells.rows[run], cells.starts[run % len(cells.starts)], gains[run]
+        _count_earlier_stretches(bits, rows, starts, lanes, earlier)
         terms[:] = 0
         margins, waiting = 0.0, 0
-        for first_cell in range(0, len(starts) - 1, cells.width):
-            group_size = np.int64(starts[first_cell + cells.width] - starts[first_cell])
+        for first_cell in range(0, starts.shape[1] - 1, cells.width):
+            group_size = _size(starts, first_cell, cells.width)
             is_mixed = False  # Where the target has one value, no feature can add anything.
             for cell in range(first_cell, first_cell + cells.width):
-                members = rows[starts[cell] : starts[cell + 1]]
-                if 0 < len(members) < group_size:
+                size = _size(starts, cell, 1)
+                if 0 < size < group_size:
                     is_mixed, in_cell = True, counts[waiting]
-                    _count_lanes(bits, members, lanes, in_cell)
-                    _count_last_groups(len(members), widths, lanes, in_cell)
+                    _count_cell(bits, rows, starts, cell, earlier, lanes, in_cell)
+                    _count_last_groups(size, widths, lanes, in_cell)
                     for slot in range(slots):
                         in_group[slot] += in_cell[slot]
-                    if len(members) > 1:  # f(0) = f(1) = 0
+                    if size > 1:  # f(0) = f(1) = 0
                         waiting = _queue(1.0, waiting, counts, signs, k_ln_k, terms)
-                        margins -= k_ln_k[len(members)]
+                        margins -= k_ln_k[size]
             if is_mixed:
                 for slot in range(slots):
                     counts[waiting, slot], in_group[slot] = in_group[slot], 0
@@ -110,10 +123,11 @@ def tile_counts(
     """Fill counts[cell, feature, group], for the cells of one run."""
     lanes, rows, starts = widths.sum(), cells.rows[0], cells.starts[0]
     in_cell = np.empty(lanes + len(features) + MOST_LANES // 8, np.uint32)
+    earlier = _room_for_earlier_stretches(cells, lanes)
+    _count_earlier_stretches(bits, rows, starts, lanes, earlier)
     for cell in range(len(counts)):
-        members = rows[starts[cell] : starts[cell + 1]]
-        _count_lanes(bits, members, lanes, in_cell)
-        _count_last_groups(len(members), widths, lanes, in_cell)
+        _count_cell(bits, rows, starts, cell, earlier, lanes, in_cell)
+        _count_last_groups(_size(starts, cell, 1), widths, lanes, in_cell)
         lane = 0
         for group, width in enumerate(widths):
             for place in range(width):
@@ -124,14 +138,60 @@ def tile_counts(
 
 
 @inner_kernel
-def _count_lanes(bits: Bits, members: Rows, lanes: int, counts: Rows) -> None:
-    """counts[lane] = how many of the members have that lane set.
+def _size(starts: Rows, first_cell: int, cells: int) -> int:
+    size = np.int64(0)
+    for stretch in range(len(starts)):
+        size += np.int64(starts[stretch, first_cell + cells] - starts[stretch, first_cell])
+    return int(size)
+
+
+@kernel
+def _room_for_earlier_stretches(cells: Cells, lanes: int) -> Rows:
+    """By cell and lane. A table of one stretch, which may have very many cells, needs none."""
+    _, stretches, ends = cells.starts.shape
+    return np.empty(((ends - 1) * (stretches > 1), lanes + MOST_LANES // 8), np.uint32)
+
+
+@inner_kernel
+def _count_earlier_stretches(
+    bits: Bits, rows: Rows, starts: Rows, lanes: int, counts: Rows
+) -> None:
+    """All but the last."""
+    for cell, lane in np.ndindex(len(counts), lanes):
+        counts[cell, lane] = 0
+    for stretch in range(len(starts) - 1):
+        first = rows[starts[stretch, 0]]
+        counts[0, -1] = _read_ahead(bits[first : first + len(rows) // len(starts)])  # A spare lane.
+        for cell in range(len(counts)):
+            members = rows[starts[stretch, cell] : starts[stretch, cell + 1]]
+            _add_members(bits, members, lanes, counts[cell])
+
+
+@inner_kernel
+def _read_ahead(bits: Bits) -> int:
+    """Rows reach the cache far sooner in their order than cell by cell. The result must be kept."""
+    anything = np.int64(0)
+    for row in range(0, len(bits), 8 // bits.itemsize):  # One in each line of the cache.
+        anything |= np.int64(bits[row, 0])
+    return int(anything)
+
+
+@inner_kernel
+def _count_cell(
+    bits: Bits, rows: Rows, starts: Rows, cell: int, earlier: Rows, lanes: int, counts: Rows
+) -> None:
+    for lane in range(lanes):
+        counts[lane] = earlier[cell, lane] if len(earlier) else 0
+    _add_members(bits, rows[starts[-1, cell] : starts[-1, cell + 1]], lanes, counts)
+
+
+@inner_kernel
+def _add_members(bits: Bits, members: Rows, lanes: int, counts: Rows) -> None:
+    """counts[lane] += how many of the members have that lane set.
 
     The counts are kept in binary, one digit of all lanes in each variable. A tree of carry-save
     adders takes in eight rows for about the cost of loading them.
     """
-    for lane in range(lanes):
-        counts[lane] = 0
     zero, row_bytes = no_lanes(bits), WORDS_PER_ROW * bits.itemsize
     for start in range(0, len(members), _ROWS_PER_TALLY):
         rows = members[start : start + _ROWS_PER_TALLY]

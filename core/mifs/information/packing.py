@@ -59,7 +59,8 @@ class PackedFeatures:
     def gains(self, cells: Cells) -> Floats:
         """By run and feature."""
         by_tile = [tile_gains(tile.bits, tile.widths, cells, self.k_ln_k) for tile in self.tiles]
-        return np.concatenate(by_tile, axis=1).take(self.places, axis=1)
+        gains = np.concatenate(by_tile, axis=1) if len(by_tile) > 1 else by_tile[0]
+        return gains if self._is_in_order else gains.take(self.places, axis=1)
 
     def observed_gains(self, joint: Integers, target: Codes | Integers) -> Floats:
         """By feature, with no row moved."""
@@ -85,6 +86,10 @@ class PackedFeatures:
             return _chi_squares(counts)
 
         return np.concatenate(list(map(of_tile, self.tiles)))[self.places]
+
+    @cached_property
+    def _is_in_order(self) -> bool:
+        return bool((self.places == np.arange(len(self.places))).all())
 
     @cached_property
     def lanes(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.compiling import kernel
-from mifs.base.indexing import number_values, stable_order, starts_of
+from mifs.base.indexing import number_values, renumber, stable_order, starts_of
 from mifs.fitting.ranks import ranks_of
 from mifs.fitting.sorting import sort_parts
 from mifs.inference.moves.ragged_panel import row_mover, target_mover
@@ -53,16 +53,16 @@ class Mover:
         return cls(scheme, samples.timeline, target, Ungrouped(samples.target), is_ranked)
 
     def move(self, joint: Integers) -> Move:
-        timeline, cells = self.timeline, Cells.of(joint, self.target)
-        rows = cells.rows[0]
-        if self.scheme != "segments":
-            stride = cells.width if self.scheme == "within" else cells.starts.size - 1
-            starts = cells.starts[0, ::stride].copy()
-            return lambda keys: cells._replace(rows=_shuffle_within(rows, starts, keys))
-        if not timeline.is_ragged:
-            return lambda keys: cells._replace(rows=_move_dates(rows, timeline.symbol_count, keys))
-        move_target = self._move_target
-        return lambda keys: Cells.of(joint, move_target(keys))
+        if self.scheme == "segments" and self.timeline.is_ragged:
+            move_target = self._move_target
+            return lambda keys: Cells.of(joint, move_target(keys))
+        cells = self._unmoved(joint)
+        rows, symbols = cells.rows[0], self.timeline.symbol_count
+        if self.scheme == "segments":
+            return lambda keys: cells._replace(rows=_move_dates(rows, symbols, keys))
+        stride = cells.width if self.scheme == "within" else cells.starts.size - 1
+        starts = cells.starts[0, 0, ::stride].copy()
+        return lambda keys: cells._replace(rows=_shuffle_within(rows, starts, keys))
 
     @cached_property
     def move_targets(self) -> Callable[[Keys], Rows]:
@@ -70,17 +70,20 @@ class Mover:
         if self.scheme == "segments" and self.timeline.is_ragged:
             return row_mover(self.timeline, self.target, self.values.lowest_first)
         no_picks = np.zeros(len(self.target), np.int64)
-        move, places = self.move(no_picks), Cells.of(no_picks, self.target).rows[0]
+        move, places = self.move(no_picks), self._unmoved(no_picks).rows[0]
 
         return lambda keys: _inverted(move(keys).rows, places)
 
     def move_within_groups(self, joint: Integers) -> Move:
         """The segments move, but each row stays with its symbol and its joint group."""
-        timeline, cells = self.timeline, Cells.of(joint, self.target)
-        strata = number_values(joint * timeline.symbol_count + timeline.symbols)
-        places = np.argsort(cells.rows[0])[stable_order(strata)]
-        layout = _Strata(*map(as_rows, [strata, starts_of(strata), places, timeline.date_starts]))
-        return lambda keys: cells._replace(rows=_move_dates_within(layout, keys))
+        timeline = self.timeline
+        strata = _pairs(joint, timeline.symbols)
+        layout = _Strata(*map(as_rows, [strata, starts_of(strata), timeline.date_starts]))
+        targets = self.target[stable_order(strata)]
+        return lambda keys: Cells.of(joint, _move_dates_within(layout, targets, keys))
+
+    def _unmoved(self, joint: Integers) -> Cells:
+        return Cells.of(joint, self.target, is_whole=self.scheme != "segments")
 
     @cached_property
     def _move_target(self) -> Callable[[Keys], Codes]:
@@ -92,9 +95,13 @@ class Mover:
 class _Strata(NamedTuple):
     of_row: Rows
     starts: Rows
-    places: Rows
-    """By stratum and then by date: where each row stands among the cells."""
     date_starts: Rows
+
+
+def _pairs(first: Integers, second: Integers) -> Integers:
+    """A number for each pair that occurs. It takes a sort only where most of them do not."""
+    pairs = first * (second.max() + 1) + second
+    return renumber(pairs) if pairs.max() < len(pairs) else number_values(pairs)
 
 
 @kernel
@@ -128,9 +135,9 @@ def _move_dates(rows: Rows, symbols: int, keys: Keys) -> Rows:
 
 
 @kernel
-def _move_dates_within(strata: _Strata, keys: Keys) -> Rows:
-    """Each stratum's k-th row takes the features of its k-th row in the new order of the dates."""
-    moved = np.empty((len(keys), len(strata.of_row)), np.uint32)
+def _move_dates_within(strata: _Strata, targets: Codes, keys: Keys) -> Codes:
+    """In the new order of the dates, each stratum's k-th row takes the k-th of its targets."""
+    moved = np.empty((len(keys), len(targets)), np.uint8)
     in_order = np.arange(len(strata.date_starts) - 1).astype(np.uint32)
     dates = np.empty_like(in_order)
     for run, key in enumerate(keys):
@@ -139,6 +146,6 @@ def _move_dates_within(strata: _Strata, keys: Keys) -> Rows:
         for date in dates:
             for row in range(strata.date_starts[date], strata.date_starts[date + 1]):
                 stratum = strata.of_row[row]
-                moved[run, strata.places[free[stratum]]] = row
+                moved[run, row] = targets[free[stratum]]
                 free[stratum] += 1
     return moved

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mifs.base.arrays import Codes, Integers, Rows, as_rows
+from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.compiling import kernel
 from mifs.base.indexing import stable_order
 from mifs.inference.moves.randomness import FIRST_FREE_OUTPUT, Keys, mix, reorder_ring, shuffle
@@ -90,15 +90,27 @@ def _move(panel: RaggedPanel, targets: NDArray[Any], keys: Keys) -> NDArray[Any]
         reorder_ring(all_dates, source_dates, 1, key)
         symbols = np.arange(len(starts) - 1).astype(np.uint32)
         shuffle(symbols, mix(key, FIRST_FREE_OUTPUT))
-        # Backward, so that each date holds the standing of the next symbol that has it. The first
-        # lap leaves those of the first symbols, which follow the last.
-        for lap in range(2):
-            for symbol in symbols[::-1]:
-                items = slice(starts[symbol], starts[symbol + 1])
-                dates, rows, own = panel.dates[items], panel.rows[items], targets[items]
-                for item in range(len(dates)):
-                    standing[dates[item]] = (item + 0.5) / len(dates)
-                for item in range(len(dates) * lap):
-                    source = standing[source_dates[dates[item]]] * len(dates)
-                    moved[run, rows[item]] = own[np.uint32(source)]
+        _stand_for_first(panel, symbols, standing)  # The first symbols follow the last.
+        # Backward, so that each date holds the standing of the next symbol that has it.
+        for symbol in symbols[::-1]:
+            items = slice(starts[symbol], starts[symbol + 1])
+            dates, rows, own = panel.dates[items], panel.rows[items], targets[items]
+            for item in range(len(dates)):
+                standing[dates[item]] = (item + 0.5) / len(dates)
+            for item in range(len(dates)):
+                source = standing[source_dates[dates[item]]] * len(dates)
+                moved[run, rows[item]] = own[np.uint32(source)]
     return moved
+
+
+@kernel
+def _stand_for_first(panel: RaggedPanel, symbols: Rows, standing: Floats) -> None:
+    """By date: the standing of the first of the symbols that has it."""
+    standing[:], dates_left = 0, len(standing)
+    for symbol in symbols:
+        dates = panel.dates[panel.symbol_starts[symbol] : panel.symbol_starts[symbol + 1]]
+        for item in range(len(dates)):
+            if not standing[dates[item]]:
+                standing[dates[item]], dates_left = (item + 0.5) / len(dates), dates_left - 1
+        if not dates_left:
+            break

@@ -4,6 +4,8 @@ Run r of step s has one key, which depends on (seed, s, r) alone, and all its ra
 that key. So threads and workers cannot change a result.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +18,9 @@ FIRST_FREE_OUTPUT = _SEGMENTS + 2
 """`reorder_ring` uses the outputs of its key before this one."""
 
 
+@lru_cache(maxsize=32)  # On a small table, seeding takes as long as fifty moves.
 def run_keys(seed: int, step: int, runs: int) -> Keys:
+    """The first ones of a step. They are shared, and must not be changed."""
     return np.random.PCG64([seed, step]).random_raw(runs)
 
 

@@ -18,8 +18,8 @@ def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) ->
         outcomes = samples.target[rows]
         outcomes = outcomes[np.isfinite(outcomes) & has_numbers]
         with np.errstate(all="ignore"):
-            mean = outcomes.mean() if len(outcomes) else math.nan
-            spread = outcomes.std(ddof=1) if len(outcomes) > 1 else math.nan
+            mean = outcomes.sum() / len(outcomes)
+            spread = np.sqrt(((outcomes - mean) ** 2).sum() / max(len(outcomes) - 1, 0))
         shares = np.bincount(target[rows], minlength=int(target.max()) + 1) / len(rows)
         label = _label(values[rows], samples.categories.get(name))
         groups.append(

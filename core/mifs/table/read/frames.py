@@ -24,9 +24,10 @@ _MOST_CELLS_COPIED = 1_000_000
 def read_frame(frame: pd.DataFrame) -> Table:
     """The levels of the index come first, as columns. Floats are not copied if that is costly."""
     enforce_shape(*frame.shape)
-    table = labelled(columns_of(frame), frame.columns, frame.index)
-    kinds = zip(list(table.columns)[len(table.index) :], frame.dtypes.tolist(), strict=True)
-    typed = [n for n, kind in kinds if isinstance(kind, pd.CategoricalDtype) and not kind.ordered]
+    kinds = frame.dtypes.tolist()
+    table = labelled(columns_of(frame, kinds), frame.columns, frame.index)
+    named = zip(list(table.columns)[len(table.index) :], kinds, strict=True)
+    typed = [n for n, kind in named if isinstance(kind, pd.CategoricalDtype) and not kind.ordered]
     return replace(table, categorical=tuple(typed))
 
 
@@ -49,9 +50,8 @@ def labelled(
     )
 
 
-def columns_of(frame: pd.DataFrame) -> list[pa.ChunkedArray]:
-    """The closing floats come as one array, which is quicker than a Series for each."""
-    kinds = frame.dtypes.tolist()
+def columns_of(frame: pd.DataFrame, kinds: Sequence[object]) -> list[pa.ChunkedArray]:
+    """Given their dtypes. The closing floats come as one array, which is quicker than Series."""
     split = len(kinds) - len(list(takewhile(lambda kind: kind == _FLOAT, reversed(kinds))))
     try:
         may_copy = None if frame.size <= _MOST_CELLS_COPIED else False

@@ -32,7 +32,7 @@ def read_large_parquet(path: Path, metadata: FileMetaData) -> Table:
     enforce(limit_for_parquet("max_bytes"), unpacked_bytes(metadata))
 
     frame = read_columns(path, metadata, held).to_pandas(split_blocks=True, self_destruct=True)
-    file, others = _File(path, metadata), iter(columns_of(frame))
+    file, others = _File(path, metadata), iter(columns_of(frame, frame.dtypes.tolist()))
     columns = [file.column(one.name) if one.name in stored else next(others) for one in fields]
     return labelled(columns, schema.empty_table().to_pandas().columns, frame.index)
 
