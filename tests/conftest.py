@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 from pathlib import Path
 
@@ -33,6 +34,15 @@ def pytest_xdist_auto_num_workers(config):
     """A process for each core, up to 4, since each starts its own servers. One file needs none."""
     is_one_file = len(config.args) == 1 and ".py" in config.args[0]
     return 0 if is_one_file else min(usable_cores(), 4)
+
+
+def pytest_collection_modifyitems(items):
+    """An install compiles kernels of its own, so it runs while another process compiles ours."""
+    items.sort(key=lambda item: item.path.name != "test_install.py")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would search all that the tests import.
 
 
 @pytest.hookimpl(wrapper=True)

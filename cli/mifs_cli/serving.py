@@ -4,6 +4,8 @@ import os
 
 import click
 
+from mifs.base.importing import lasting_objects
+
 _host = click.option("--host", default="127.0.0.1", show_default=True)
 _port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 data_dir_option = click.option(
@@ -22,7 +24,8 @@ data_dir_option = click.option(
 @data_dir_option
 def serve(host: str, port: int) -> None:
     """Migrate, then run the API, the reconciler and a worker."""
-    from mifs_cli import opening, processes
+    with lasting_objects():
+        from mifs_cli import opening, processes
 
     processes.run_api(opening.open_migrated(), host, port, with_worker=True)
 
@@ -32,7 +35,8 @@ def serve(host: str, port: int) -> None:
 @_port
 def api(host: str, port: int) -> None:
     """Run the API and the reconciler."""
-    from mifs_cli import opening, processes
+    with lasting_objects():
+        from mifs_cli import opening, processes
 
     processes.run_api(opening.open_service(), host, port, with_worker=False)
 
@@ -41,8 +45,9 @@ def api(host: str, port: int) -> None:
 @click.option("--until-stdin-closes", is_flag=True, hidden=True)
 def worker(until_stdin_closes: bool) -> None:
     """Run a worker."""
-    from mifs_cli import opening, supervision
-    from mifs_worker.worker import run_worker
+    with lasting_objects():
+        from mifs_cli import opening, supervision
+        from mifs_worker.worker import run_worker
 
     service = opening.open_for_forking()
     if until_stdin_closes:

@@ -10,6 +10,11 @@ from tests.support.deployment import Deployment
 from tests.support.fixtures import need
 
 
+@pytest.fixture
+def _compiled():
+    """These tests do not need the checkout's kernels."""
+
+
 def run(*command, cwd=ROOT):
     subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.DEVNULL)
 
@@ -37,21 +42,45 @@ def leave_no_place_for_a_cache(environment, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
 
 
-@pytest.mark.parametrize(("source", "is_read_only"), [(wheel, True), (git_url, False)])
-def test_serve_runs_a_job(tmp_path, monkeypatch, source, is_read_only):
+def install(source, environment, *options):
+    run("uv", "venv", "--quiet", environment)
+    run("uv", "pip", "install", "--quiet", "--python", environment, *options, source)
+
+
+def installed_files(environment):
+    (packages,) = environment.glob("lib/*/site-packages")
+    paths = [*packages.glob("mifs*/**/*"), environment / "bin" / "mifs"]
+    installers_notes = ("RECORD", "direct_url.json", "uv_cache.json", "uv_build.json")
+    return {
+        path.relative_to(environment): path.read_bytes().replace(bytes(environment), b"")
+        for path in paths
+        if path.is_file() and path.name not in installers_notes
+    }
+
+
+def test_serve_runs_a_job_from_a_read_only_install(tmp_path, monkeypatch):
     need("uv")
     environment, locked = tmp_path / "environment", tmp_path / "locked.txt"
     run("uv", "export", "--frozen", "--no-emit-project", "--no-hashes", "--output-file", locked)
-    run("uv", "venv", "--quiet", environment)
-    run("uv", "pip", "install", "-q", "-p", environment, "-c", locked, source(tmp_path / "source"))
+    install(wheel(tmp_path / "source"), environment, "--constraints", locked)
     shutil.rmtree(tmp_path / "source")
     monkeypatch.setenv("NUMBA_OPT", "0")  # Each kernel is compiled anew, and runs only briefly.
-    if is_read_only:
-        leave_no_place_for_a_cache(environment, monkeypatch)
+    leave_no_place_for_a_cache(environment, monkeypatch)
 
     with Deployment(tmp_path, program=environment / "bin" / "mifs") as deployment:
         deployment.start_api("serve")
         result = deployment.submit(wait=110).json()
 
     assert [pick["Feature"] for pick in result["Features"]] == ["momentum", "spread"]
-    assert any(environment.rglob("*.nbi")) != is_read_only
+    assert not any(environment.rglob("*.nbi"))
+
+
+def test_git_installs_the_same_files_as_the_wheel(tmp_path):
+    need("uv")
+    install(wheel(tmp_path / "built"), tmp_path / "from_wheel", "--no-deps")
+    install(git_url(tmp_path / "repository"), tmp_path / "from_git", "--no-deps")
+
+    files = installed_files(tmp_path / "from_git")
+
+    assert files == installed_files(tmp_path / "from_wheel")
+    assert {"METADATA", "report.html", "counting.py"} < {path.name for path in files}

@@ -14,6 +14,7 @@ from uuid import uuid4
 from celery import signals
 from sqlalchemy.exc import IntegrityError
 
+from mifs.base.importing import lasting_objects
 from mifs.base.runtime import usable_cores
 from mifs.jobs.census import report_alive
 from mifs.jobs.database import OUTAGES
@@ -61,6 +62,9 @@ def run_worker(service: Service) -> int:
     signals.worker_process_init.connect(lambda **_: cores.mark_slot(False), weak=False)
     signals.worker_shutting_down.connect(lambda **_: setattr(stopping, "value", True), weak=False)
 
+    with lasting_objects():
+        for model in MODELS.values():
+            model.load()
     for model in MODELS.values():
         model.warm_up()  # Before the fork, so that no job waits for the compiler.
     service.engine.dispose()

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from mifs.base.errors import ParameterError, quote
@@ -44,12 +45,16 @@ class Model:
             if isinstance(parameters, TargetParameters)
             else prepare_observations(table, parameters, runtime)
         )
-        result: Result = import_module(self.module).run(prepared, parameters, runtime)
+        result: Result = self.load().run(prepared, parameters, runtime)
         return result
 
+    def load(self) -> ModuleType:
+        """Import its code."""
+        return import_module(self.module)
+
     def warm_up(self) -> None:
-        """Import the model, and compile its kernels or load them from the disk cache."""
-        for table, given in getattr(import_module(self.module), "warm_up_tables", list)():
+        """Compile its kernels, or load them from the disk cache."""
+        for table, given in getattr(self.load(), "warm_up_tables", list)():
             self.run(table, self.parameters.parse(given), Runtime())
 
 
