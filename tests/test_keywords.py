@@ -3,7 +3,7 @@
 import inspect
 import subprocess
 import sys
-from typing import Literal, get_args, get_origin, get_overloads, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_overloads, get_type_hints
 
 import pytest
 
@@ -28,6 +28,8 @@ def test_each_models_overload_has_its_keywords_and_its_result(function, model):
 
     if "clusters" in typed:  # It also takes lists of names, and the clusters of a result.
         typed["clusters"] = Names
+    if "vary" in typed:  # It also takes text, and values in any iterable.
+        typed["vary"] = dict[str, list[Any]]
     assert typed == declared, "Mend mifs/keywords.py."
     assert not keywords.__required_keys__
     assert hints["return"] in (model.result, mifs.RemoteJob[model.result])

@@ -13,6 +13,7 @@ from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResu
 from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.result import Result
 from mifs.models.stepwise.result import SelectionResult
+from mifs.models.sweep.result import SweepResult
 
 if TYPE_CHECKING:
     from mifs.client.client import Client
@@ -34,6 +35,7 @@ __all__ = [
     "Result",
     "SelectionResult",
     "ServiceError",
+    "SweepResult",
     "Table",
     "WrapperResult",
     "conditional_entropy",

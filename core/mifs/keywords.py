@@ -3,7 +3,7 @@
 The defaults, limits and descriptions are in the parameter classes. A test holds the two together.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
 from mifs.inference.parameters import Predict, TestName
@@ -62,6 +62,10 @@ class SelectionKeywords(PermutationKeywords, total=False):
     holdout: float | None
     pairs: bool
     prune: bool
+
+
+class SweepKeywords(SelectionKeywords, total=False):
+    vary: Mapping[str, Iterable[object]] | Names
 
 
 class FilterKeywords(PermutationKeywords, total=False):

@@ -11,6 +11,7 @@ from mifs.keywords import (
     FilterKeywords,
     ImportanceKeywords,
     SelectionKeywords,
+    SweepKeywords,
     WrapperKeywords,
 )
 from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
@@ -19,6 +20,7 @@ from mifs.models.registry import MODELS, model_named
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
+from mifs.models.sweep.result import SweepResult
 from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
@@ -64,6 +66,15 @@ def run(
     progress: Progress | None = None,
     **parameters: Unpack[SelectionKeywords],
 ) -> SelectionResult: ...
+@overload
+def run(
+    model: Literal["sweep"],
+    table: "Source",
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **parameters: Unpack[SweepKeywords],
+) -> SweepResult: ...
 @overload
 def run(
     model: Literal["filter"],

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
-from mifs.base.errors import ParameterError, nearest, quote
+from mifs.base.errors import InputError, ParameterError, nearest, quote
 from mifs.base.wording import Interface, spell
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -31,16 +31,16 @@ def _as_list(names: object) -> object:
     return [names] if isinstance(names, str | int | float) else names
 
 
-def _as_builtin(value: object) -> object:
+def as_builtin(value: object) -> object:
     """The Python twin of a value of numpy or pandas, found without importing either."""
     if hasattr(value, "tolist"):
         value = value.tolist()
-    return list(map(_as_builtin, value)) if isinstance(value, list | tuple) else value
+    return list(map(as_builtin, value)) if isinstance(value, list | tuple) else value
 
 
 def whole_number(name: str, given: object, least: int, most: float = math.inf) -> int:
     """Validate an argument that is no model's parameter."""
-    value = _as_builtin(given)
+    value = as_builtin(given)
     if not (isinstance(value, int | float) and value % 1 == 0 and least <= value <= most):
         allowed = f"from {least}" + (f" to {most}" if most < math.inf else "")
         raise ParameterError(f"`{name}` is {quote(given)}, but should be a whole number {allowed}.")
@@ -74,13 +74,9 @@ class Parameters(BaseModel):
         names = cls._names()
         found: dict[str, list[Any]] = {}
         for name, value in given.items() if isinstance(given, Mapping) else given:
-            if fold(name) not in names:
-                meant = nearest(fold(name), names)
-                known = f"The parameters are {_mention(names.values())}."
-                hint = f"Did you mean `{names[meant]}`?" if meant else known
-                raise ParameterError(f"Unknown parameter {quote(name)}. {hint}")
+            alias = to_camel(cls.name_of(name))
             if value is not None:
-                found.setdefault(to_camel(names[fold(name)]), []).append(_as_builtin(value))
+                found.setdefault(alias, []).append(as_builtin(value))
         try:
             return cls.model_validate(
                 {name: values[0] if len(values) == 1 else values for name, values in found.items()}
@@ -88,6 +84,17 @@ class Parameters(BaseModel):
         except ValidationError as invalid:
             faults = dict.fromkeys(_explain(error, names) for error in invalid.errors())
             raise ParameterError(" ".join(faults)) from None
+
+    @classmethod
+    def name_of(cls, written: str) -> str:
+        """A parameter's name in Python, from any spelling of it."""
+        names = cls._names()
+        if fold(written) not in names:
+            meant = nearest(fold(written), names)
+            known = f"The parameters are {_mention(names.values())}."
+            hint = f"Did you mean `{names[meant]}`?" if meant else known
+            raise ParameterError(f"Unknown parameter {quote(written)}. {hint}")
+        return names[fold(written)]
 
     @classmethod
     def describe(cls, interface: Interface = "http") -> dict[str, dict[str, Any]]:
@@ -125,7 +132,8 @@ def _mention(names: Iterable[str]) -> str:
 
 def _explain(error: ErrorDetails, names: Mapping[str, str]) -> str:
     if error["type"] == "value_error":
-        return str(error["ctx"]["error"])
+        fault = error["ctx"]["error"]
+        return fault.message if isinstance(fault, InputError) else str(fault)
     name, given = names[fold(str(error["loc"][0]))], error["input"]
     if isinstance(given, list):
         return f"`{name}` takes one value, but got {len(given)}. Give it once."

@@ -44,14 +44,6 @@ class Runtime:
 
         return replace(self, progress=progress)
 
-    def named(self, whole: str) -> "Runtime":
-        """For stages that come again in each of several wholes."""
-
-        def progress(stage: str, fraction: float) -> None:
-            self.progress(f"{whole}: {stage.lower()}", fraction)
-
-        return replace(self, progress=progress)
-
     def map_columns(
         self, stage: str, work: Callable[[int], Outcome], columns: int, rows: int
     ) -> list[Outcome]:

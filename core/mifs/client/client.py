@@ -1,5 +1,6 @@
 """Run models on a MIFS server."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from mifs.keywords import (
     FilterKeywords,
     ImportanceKeywords,
     SelectionKeywords,
+    SweepKeywords,
     WrapperKeywords,
 )
 from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
@@ -29,6 +31,7 @@ from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.registry import model_named
 from mifs.models.result import Result
 from mifs.models.stepwise.result import SelectionResult
+from mifs.models.sweep.result import SweepResult
 from mifs.table.notation import ReadOptions
 
 if TYPE_CHECKING:
@@ -79,6 +82,15 @@ class Client:
         dataset: str | None = None,
         **parameters: Unpack[SelectionKeywords],
     ) -> RemoteJob[SelectionResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["sweep"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[SweepKeywords],
+    ) -> RemoteJob[SweepResult]: ...
     @overload
     def submit(
         self,
@@ -171,7 +183,8 @@ class Client:
         options = parsed.read_options
         # What was read here goes as Parquet, to which the options of its own file do not apply.
         spent = set() if table is None or _is_file(table) else set(options.of_the_file())
-        query = parsed.model_dump(exclude_unset=True, exclude=spent)
+        given = parsed.model_dump(exclude_unset=True, exclude=spent)
+        query = {name: json.dumps(v) if isinstance(v, dict) else v for name, v in given.items()}
         with nullcontext() if table is None else _as_file(table, options) as path:
             job = self._transport.request(
                 "POST",

@@ -15,7 +15,7 @@ from mifs.inference.given_picks import Target
 from mifs.inference.information_test import InformationTest
 from mifs.inference.p_values import standardise
 from mifs.inference.parameters import USUAL_RUNS, Aspect, Predict
-from mifs.inference.rounds import favourite, first_settled
+from mifs.inference.rounds import favourite, first_settled, plainly_passes
 from mifs.inference.significance import ASPECT_ALPHA, Aspects, Evidence, Question, SignificanceTest
 from mifs.inference.term_choice import Terms
 
@@ -65,7 +65,7 @@ class CombinedTest(SignificanceTest):
         if place is None:
             return evidence
         alone = question._replace(
-            candidates=question.candidates[[place]], alpha=ASPECT_ALPHA, gains=None
+            candidates=question.candidates[[place]], alpha=ASPECT_ALPHA, gains=None, settings=1
         )
         its_flips = {aspect: one.of_one(place) for aspect, one in flips.items()}
         return evidence._replace(aspects={place: self._aspects(alone, its_flips)})
@@ -151,17 +151,23 @@ class CombinedTest(SignificanceTest):
         self, so_far: Evidence, flips: Mapping[Aspect, Flips], question: Question
     ) -> Iterator[Evidence]:
         """A favourite that no flip reaches needs no more moves, which cost far more."""
-        families = self._families(flips, USUAL_RUNS)
-        alone, place = combine([families]), favourite(so_far, question)
-        if place is not None and alone.p_values[place] * USUAL_RUNS < 1:
+        place, strict = favourite(so_far, question), question.alpha / question.settings
+        rounds = self.information.permutations.rounds[1:] if question.settings > 1 else [USUAL_RUNS]
+        for runs in rounds:
+            families = self._families(flips, runs)
+            alone = combine([families])
+            if place is None or alone.p_values[place] * USUAL_RUNS >= 1:
+                return
             share = sum(family.weight for family in families)
             p_values = alone.p_values * (share + _INFORMATION_SHARE) / share
             parts = np.array([so_far.strongest_parts, alone.strongest_parts])
-            yield so_far._replace(
+            evidence = so_far._replace(
                 p_values=np.minimum(p_values, so_far.p_values),
-                runs=USUAL_RUNS,
+                runs=runs,
                 strongest_parts=np.where(p_values < so_far.p_values, parts[1], parts[0]),
             )
+            if question.settings == 1 or plainly_passes(evidence, strict, place):
+                yield evidence
 
 
 def _is_stronger(flips: Mapping[Aspect, Flips], first: Aspect, second: Aspect) -> Flags:

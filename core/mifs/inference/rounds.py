@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from mifs.base.arrays import Floats
+from mifs.base.arrays import Flags, Floats
 from mifs.base.limits import limits
 from mifs.inference.parameters import MOST_RUNS, USUAL_RUNS
 from mifs.inference.significance import Evidence, Question
@@ -40,8 +40,7 @@ def first_settled(by_round: Iterable[Evidence], question: Question) -> Evidence:
 
 def favourite(evidence: Evidence, question: Question) -> int | None:
     """The place of the candidate that would be taken, of those that do not plainly fail."""
-    may_fall = evidence.may_fall & (evidence.runs < _GROWTH * USUAL_RUNS)
-    may_pass = (_past_alpha(evidence, question.alpha) < _PLAINLY_ABOVE) | may_fall
+    may_pass = _may_pass(evidence, question.alpha)
     if not may_pass.any():
         return None
     return int(np.flatnonzero(may_pass)[evidence.merits(question.gains)[may_pass].argmax()])
@@ -50,8 +49,20 @@ def favourite(evidence: Evidence, question: Question) -> int | None:
 def _is_settled(evidence: Evidence, question: Question) -> bool:
     if (place := favourite(evidence, question)) is None:
         return True
-    plainly_passes = _past_alpha(evidence, question.alpha)[place] < -_PLAINLY_BELOW
-    return bool(plainly_passes and evidence.runs >= USUAL_RUNS)
+    strict = question.alpha / question.settings
+    is_plain = plainly_passes(evidence, strict, place) or not _may_pass(evidence, strict)[place]
+    return is_plain and plainly_passes(evidence, question.alpha, place)
+
+
+def plainly_passes(evidence: Evidence, alpha: float, place: int) -> bool:
+    """Whether more runs would hardly lift this candidate's p-value over alpha."""
+    is_below = _past_alpha(evidence, alpha)[place] < -_PLAINLY_BELOW
+    return bool(is_below and evidence.runs >= USUAL_RUNS)
+
+
+def _may_pass(evidence: Evidence, alpha: float) -> Flags:
+    may_fall = evidence.may_fall & (evidence.runs < _GROWTH * USUAL_RUNS)
+    return np.asarray((_past_alpha(evidence, alpha) < _PLAINLY_ABOVE) | may_fall)
 
 
 def _past_alpha(evidence: Evidence, alpha: float) -> Floats:

@@ -30,6 +30,8 @@ class Question(NamedTuple):
     alpha: float = ASPECT_ALPHA
     gains: Floats | None = None
     """Of those that pass, the one with the highest will be taken. So it need be sure of no more."""
+    settings: int = 1
+    """Of a sweep. The test must also tell whether the one that is taken passes alpha ÷ settings."""
 
 
 class Aspects(NamedTuple):

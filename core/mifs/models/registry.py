@@ -11,9 +11,12 @@ from mifs.models.classic.parameters import EmbeddedParameters, FilterParameters,
 from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
 from mifs.models.clustering.parameters import ClustersParameters, ImportanceParameters
 from mifs.models.clustering.result import ClustersResult, ImportanceResult
+from mifs.models.parts import Plan, run_here
 from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
+from mifs.models.sweep.parameters import SweepParameters
+from mifs.models.sweep.result import SweepResult
 from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
@@ -30,9 +33,18 @@ class Model:
     result: type[Result]
     module: str
     """Holds `run`, and `warm_up_tables` if it has kernels of its own. It is slow to import."""
+    takes_table: bool = False
+    """Whether its `run` gets the table as it was read, to prepare it in several ways."""
 
     def run(self, source: "Source", parameters: TableParameters, runtime: Runtime) -> Result:
-        """Read the source unless it is a Table, prepare it, and run the model on that."""
+        """The whole run, in this process."""
+        started = self.start(source, parameters, runtime)
+        return run_here(started, runtime) if isinstance(started, Plan) else started
+
+    def start(
+        self, source: "Source", parameters: TableParameters, runtime: Runtime
+    ) -> Result | Plan:
+        """Read the source unless it is a Table, prepare it, and run the model or plan its parts."""
         # These load the numerics, which the API does without.
         from mifs.table.prepare.observing import prepare_observations
         from mifs.table.prepare.samples import prepare_samples
@@ -40,13 +52,15 @@ class Model:
 
         table = read_table(source, parameters.read_options, runtime, for_one_run=True)
         parameters = parameters.model_copy(update=asdict(table.options))
-        prepared = (
-            prepare_samples(table, parameters, runtime)
-            if isinstance(parameters, TargetParameters)
-            else prepare_observations(table, parameters, runtime)
-        )
-        result: Result = self.load().run(prepared, parameters, runtime)
-        return result
+        prepared: object
+        if self.takes_table:
+            prepared = table
+        elif isinstance(parameters, TargetParameters):
+            prepared = prepare_samples(table, parameters, runtime)
+        else:
+            prepared = prepare_observations(table, parameters, runtime)
+        started: Result | Plan = self.load().run(prepared, parameters, runtime)
+        return started
 
     def load(self) -> ModuleType:
         """Import its code."""
@@ -67,6 +81,14 @@ MODELS = {
             parameters=SelectionParameters,
             result=SelectionResult,
             module="mifs.models.stepwise.run",
+        ),
+        Model(
+            name="sweep",
+            summary="Select in each of several settings, and correct for having tried them all",
+            parameters=SweepParameters,
+            result=SweepResult,
+            module="mifs.models.sweep.run",
+            takes_table=True,
         ),
         Model(
             name="clusters",

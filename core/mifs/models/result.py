@@ -35,6 +35,9 @@ class Result(Document):
     report_module: ClassVar[str]
     """Holds `report(result)`. It is imported on first use, since matplotlib loads slowly."""
 
+    columns: ClassVar[Sequence[str]] = ("Feature", "Score")
+    """Those of the main table when it has no rows."""
+
     if TYPE_CHECKING:  # Each result declares them, so that they come after the answer in the JSON.
         data: DataReport
         parameters: TableParameters
@@ -97,14 +100,15 @@ class Result(Document):
         """The main table."""
         import pandas as pd
 
-        return pd.DataFrame(self.rows())
+        rows = self.rows()
+        return pd.DataFrame(rows, columns=None if rows else list(self.columns))
 
     def to_csv(self) -> str:
         """The main table as CSV, in which no text can act as a spreadsheet's formula."""
         rows = self.rows()
         text = io.StringIO()
         writer = csv.writer(text)
-        writer.writerow(rows[0] if rows else ["Feature", "Score"])
+        writer.writerow(rows[0] if rows else self.columns)
         writer.writerows(map(never_a_formula, row.values()) for row in rows)
         return text.getvalue()
 

@@ -56,6 +56,11 @@ class TableParameters(Parameters):
         return ReadOptions(self.decimal, self.header, self.sheet, self.encoding)
 
     @property
+    def first_run(self) -> "TableParameters":
+        """For a model that prepares the table in several ways, the parameters of the first."""
+        return self
+
+    @property
     def required_features(self) -> list[str]:
         """Columns that are features whether or not `features` lists them."""
         return []

@@ -38,7 +38,7 @@ def check_head(start: bytes, parameters: TableParameters | None) -> None:
     layout = find_layout(head, encoding, options)
     if parameters:  # A dataset's jobs may name another header, which the rows do fit.
         check_widths(iter(layout.sample), len(layout.names), layout.written_separator)
-        _check_roles(layout, parameters)
+        _check_roles(layout, parameters.first_run)
     if layout.is_all_in_sample and len(layout.sample) < FEWEST_ROWS:
         raise too_few_rows(len(layout.sample), read=len(layout.sample), dropped={})
 

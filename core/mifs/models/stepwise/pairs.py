@@ -11,7 +11,7 @@ from mifs.models.stepwise.steps import Pick, Step
 
 def best_pair(
     step: Step,
-    taken: list[int],
+    of_singles: Question,
     eligible: Flags,
     test: SignificanceTest,
     parameters: SelectionParameters,
@@ -19,8 +19,8 @@ def best_pair(
     """The pair with the highest gain among those that pass, its stronger half first."""
     features = np.flatnonzero(eligible)
     pairs = features[np.column_stack(np.triu_indices(len(features), 1))]
-    stage, alpha = f"Testing pairs at step {len(taken) + 1}", parameters.alpha / parameters.searches
-    question = Question(pairs, taken, len(taken), stage, alpha)
+    stage, alpha = f"Testing pairs at step {of_singles.step + 1}", of_singles.alpha
+    question = of_singles._replace(candidates=pairs, stage=stage, gains=None)
     evidence = test.pair_evidence(question) if len(pairs) else None
     if evidence is None or evidence.p_values.min() > alpha:
         return None

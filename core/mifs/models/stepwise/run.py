@@ -33,8 +33,12 @@ def run(
     parameters: SelectionParameters,
     runtime: Runtime,
     make_test: Callable[[Samples], SignificanceTest] | None = None,
+    settings: int = 1,
 ) -> SelectionResult:
-    """`make_test` gives another test, for the rows and features that are left to select on."""
+    """`make_test` gives another test, for the rows and features that are left to select on.
+
+    As one of a sweep's `settings`, it takes enough runs for p-values to be multiplied by them.
+    """
     if parameters.cross_section:
         samples = within_dates(samples, runtime)
     samples, holdout = without_zeros_for_sign(samples, parameters), None
@@ -47,11 +51,11 @@ def run(
     scheme = choose_scheme(samples, target, parameters, parameters.is_tested)
     testing = Testing.of(samples, target, grouping, scheme, parameters, runtime)
     features, samples = testing.features.scored, testing.samples
-    rounds = _rounds(samples, parameters)
+    rounds = _rounds(samples, parameters, settings)
     test = make_test(samples) if make_test else testing.make_test(rounds, parameters.predict)
 
     forced = [features.names.index(name) for name in samples.roles.required]
-    search = forward_search(features, forced, test, parameters)
+    search = forward_search(features, forced, test, parameters, settings)
     tests = [aspect for step in search.steps[:1] for aspect in step.evidence.strengths]
     if search.steps and not tests:
         _require_a_test(test, parameters.predict)
@@ -89,12 +93,13 @@ def _require_a_test(test: SignificanceTest, predict: Predict) -> None:
         )
 
 
-def _rounds(samples: Samples, parameters: SelectionParameters) -> Rounds:
+def _rounds(samples: Samples, parameters: SelectionParameters, settings: int) -> Rounds:
     if parameters.fixed_runs is not None:
         return (parameters.fixed_runs,)
     features = len(samples.columns)
     searched = features * (features + 1) // 2 if parameters.pairs else features
-    return rounds_for(parameters.alpha / parameters.searches, len(samples.target), searched)
+    strictest = parameters.alpha / parameters.searches / settings
+    return rounds_for(strictest, len(samples.target), searched)
 
 
 def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mifs.base.arrays import Floats, Integers
 from mifs.base.indexing import flags_at
 from mifs.base.ordering import highest
 from mifs.inference.significance import Evidence, Question, SignificanceTest
@@ -18,6 +17,7 @@ def forward_search(
     forced: list[int],
     test: SignificanceTest,
     parameters: SelectionParameters,
+    settings: int = 1,
 ) -> Search:
     """Start from the forced features, and add to them until no candidate passes."""
     picks, steps = [Pick(feature, is_forced=True) for feature in forced], list[Step]()
@@ -33,7 +33,9 @@ def forward_search(
         tested = np.flatnonzero(remaining)
         if parameters.correction == "none":
             tested = np.array([highest(gains, contenders)])
-        step = Step(taken, tested, _evidence(test, tested, taken, gains, parameters), gains)
+        stage, alpha = f"Testing step {len(taken) + 1}", parameters.alpha / parameters.searches
+        question = Question(tested, taken, len(taken), stage, alpha, gains[tested], settings)
+        step = Step(taken, tested, _evidence(test, question, parameters), gains)
         steps.append(step)
 
         passes = remaining
@@ -42,7 +44,7 @@ def forward_search(
         may_pair = parameters.pairs and len(taken) + 2 <= most
         if (passes & is_strong).any():
             picks.append(step.best_of(passes & is_strong))
-        elif may_pair and (pair := best_pair(step, taken, eligible, test, parameters)):
+        elif may_pair and (pair := best_pair(step, question, eligible, test, parameters)):
             picks.extend(pair)
         else:
             reason: StopReason = "below_min_cramers_v" if passes.any() else "not_significant"
@@ -51,17 +53,12 @@ def forward_search(
 
 
 def _evidence(
-    test: SignificanceTest,
-    tested: Integers,
-    taken: list[int],
-    gains: Floats,
-    parameters: SelectionParameters,
+    test: SignificanceTest, question: Question, parameters: SelectionParameters
 ) -> Evidence:
     if not parameters.is_tested:
-        return Evidence(np.full(len(tested), np.nan))
-    stage, alpha = f"Testing step {len(taken) + 1}", parameters.alpha / parameters.searches
-    evidence = test.evidence(Question(tested, taken, len(taken), stage, alpha, gains[tested]))
+        return Evidence(np.full(len(question.candidates), np.nan))
+    evidence = test.evidence(question)
     p_values = np.minimum(evidence.p_values * parameters.searches, 1)
     if evidence.strongest_parts is None:  # A test of groups cannot pass what adds nothing to them.
-        p_values[gains[tested] == 0] = 1
+        p_values[question.gains == 0] = 1
     return evidence._replace(p_values=p_values)

@@ -1,0 +1,121 @@
+"""The parameters of the sweep model."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import Field, WithJsonSchema, create_model, field_validator, model_validator
+
+from mifs.base.errors import InputError, quote
+from mifs.inference.parameters import MOST_RUNS
+from mifs.models.stepwise.parameters import SelectionParameters
+from mifs.models.sweep.grid import entries_of
+from mifs.table.notation import ReadOptions
+from mifs.table.parameters import TableParameters
+
+MOST_SETTINGS = 100
+
+Values = dict[str, Any]
+"""The value of each parameter that varies, by its name in Python."""
+_AS_TEXTS = WithJsonSchema({"type": "array", "items": {"type": "string"}}, mode="validation")
+
+if TYPE_CHECKING:
+    _Unchecked = SelectionParameters
+else:  # Each field on its own. Whether they go together is asked of each setting.
+    _Unchecked = create_model(
+        "_Unchecked",
+        __base__=TableParameters,
+        **{name: (one.annotation, one) for name, one in SelectionParameters.model_fields.items()},
+    )
+
+
+class SweepParameters(_Unchecked):
+    """Those of the mifs model, which hold in every setting unless they vary."""
+
+    vary: Annotated[dict[str, list[Any]], _AS_TEXTS] = Field({"horizon": [1, 5, 21]})
+    """The parameters to try in every combination, each written as in horizon=1,5,21."""
+
+    @property
+    def grid(self) -> list[Values]:
+        """Each setting's values. The last parameter changes fastest."""
+        return [dict(zip(self.vary, one, strict=True)) for one in product(*self.vary.values())]
+
+    @property
+    def first_run(self) -> TableParameters:
+        return self.setting(self.grid[0])
+
+    def setting(self, values: Values) -> SelectionParameters:
+        """All parameters of one setting."""
+        shared = {name: value for name, value in self if name != "vary"}
+        with blaming(values):
+            return SelectionParameters.parse(shared | values)
+
+    @field_validator("vary", mode="before")
+    @classmethod
+    def _as_grid(cls, vary: object) -> dict[str, list[Any]]:
+        grid: dict[str, list[Any]] = {}
+        for written, values in entries_of(vary):
+            name = SelectionParameters.name_of(written)
+            if name in {option.name for option in fields(ReadOptions)}:
+                raise ValueError(f"`{name}` cannot vary, since the file is read once for all.")
+            grid[name] = grid.get(name, []) + values
+            if not values:
+                raise ValueError(f"`vary` gives no value for `{name}`. Add some.")
+        if not grid:
+            raise ValueError("`vary` is empty. Name a parameter, as in horizon=1,5,21.")
+        if (count := prod(map(len, grid.values()))) > MOST_SETTINGS:
+            raise ValueError(
+                f"`vary` makes {count:,} settings, and the most is {MOST_SETTINGS}. Try fewer."
+            )
+        return {name: _distinct(name, values) for name, values in grid.items()}
+
+    @model_validator(mode="after")
+    def _each_setting_can_pass(self) -> Self:
+        for name in self.vary:
+            if getattr(self, name) != SelectionParameters.model_fields[name].default:
+                raise ValueError(
+                    f"`{name}` is set, but it also varies. Leave it out, or set `vary` to others."
+                )
+        for values in (grid := self.grid):
+            setting = self.setting(values)
+            if not setting.test_decides:
+                raise ValueError(
+                    "A sweep rests on the test. Set `alpha` under 1, with `permutations`."
+                )
+            runs, searches = setting.fixed_runs or MOST_RUNS, setting.searches * len(grid)
+            if setting.alpha < searches / (runs + 1):
+                raise ValueError(
+                    f"Corrected for {len(grid)} settings, {runs} permutations give no p-value "
+                    f"under {searches}/{runs + 1}. Raise `alpha` or `permutations`."
+                )
+        return self
+
+
+def _distinct(name: str, values: list[object]) -> list[Any]:
+    """As the parameter's own type has them. A repeat would only make the correction harsher."""
+    parsed = [getattr(_Unchecked.parse({name: value}), name) for value in values]
+    return [value for place, value in enumerate(parsed) if value not in parsed[:place]]
+
+
+def mention(values: Values) -> str:
+    """A setting, for a message."""
+
+    def written(value: object) -> str:
+        if isinstance(value, list):
+            value = ",".join(value)
+        return quote(value) if isinstance(value, str) else json.dumps(value)
+
+    return ", ".join(f"`{name}={written(value)}`" for name, value in values.items())
+
+
+@contextmanager
+def blaming(values: Values) -> Iterator[None]:
+    """An error in here names the setting."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"With {mention(values)}: {error.message}") from error
