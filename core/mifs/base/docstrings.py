@@ -20,7 +20,8 @@ def describe_fields(fields: Mapping[str, FieldInfo], defaults: bool = True) -> s
     lines = []
     for name, field in fields.items():
         facts = [" | ".join(map(repr, _words_of(field.annotation)))] if defaults else []
-        facts += [f"default {field.default!r}"] * (defaults and field.default not in (None, []))
+        is_shown = defaults and not field.default_factory and field.default not in (None, [])
+        facts += [f"default {field.default!r}"] * is_shown
         lines.append(f"{name} : {', '.join(filter(None, facts))}".removesuffix(" : "))
         lines += _wrap(spell(field.description or "", "python"))
     return "\n".join(lines)

@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 
 from mifs.base.errors import quote
 from mifs.base.parameters import as_builtin
 
-_ENTRY = re.compile(r"\s*([\w -]+?)\s*[=:](.*)", re.DOTALL)
-_NEXT_ENTRY = re.compile(r";(?=\s*[\w -]+[=:])")
+MOST_SETTINGS = 100
+
+_ENTRY = re.compile(r"([\w\s-]+)[=:](.*)", re.DOTALL)
+_NEXT_ENTRY = re.compile(r";(?=[\w\s-]+[=:])")
 
 
 def entries_of(vary: object) -> Iterator[tuple[str, list[object]]]:
@@ -17,7 +20,8 @@ def entries_of(vary: object) -> Iterator[tuple[str, list[object]]]:
     if isinstance(vary, Mapping):
         for name, values in vary.items():
             is_many = isinstance(values, Iterable) and not isinstance(values, str)
-            yield str(name), list(map(as_builtin, values if is_many else [values]))
+            enough_to_refuse = islice(values if is_many else [values], MOST_SETTINGS + 1)
+            yield str(name), list(map(as_builtin, enough_to_refuse))
     elif isinstance(vary, list):
         for one in vary:
             yield from entries_of(one)

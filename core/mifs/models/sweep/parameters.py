@@ -13,11 +13,9 @@ from pydantic import Field, WithJsonSchema, create_model, field_validator, model
 from mifs.base.errors import InputError, quote
 from mifs.inference.parameters import MOST_RUNS
 from mifs.models.stepwise.parameters import SelectionParameters
-from mifs.models.sweep.grid import entries_of
+from mifs.models.sweep.grid import MOST_SETTINGS, entries_of
 from mifs.table.notation import ReadOptions
 from mifs.table.parameters import TableParameters
-
-MOST_SETTINGS = 100
 
 Values = dict[str, Any]
 """The value of each parameter that varies, by its name in Python."""
@@ -36,8 +34,10 @@ else:  # Each field on its own. Whether they go together is asked of each settin
 class SweepParameters(_Unchecked):
     """Those of the mifs model, which hold in every setting unless they vary."""
 
-    vary: Annotated[dict[str, list[Any]], _AS_TEXTS] = Field({"horizon": [1, 5, 21]})
-    """The parameters to try in every combination, each written as in horizon=1,5,21."""
+    vary: Annotated[dict[str, list[Any]], _AS_TEXTS] = Field(
+        default_factory=lambda: {"horizon": [1, 5, 21]}
+    )
+    """The parameters to try in every combination, each with its values. Default: horizon=1,5,21."""
 
     @property
     def grid(self) -> list[Values]:
@@ -54,6 +54,9 @@ class SweepParameters(_Unchecked):
         with blaming(values):
             return SelectionParameters.parse(shared | values)
 
+    def cautions(self, has_dates: bool) -> list[str]:
+        return self.first_run.cautions(has_dates)
+
     @field_validator("vary", mode="before")
     @classmethod
     def _as_grid(cls, vary: object) -> dict[str, list[Any]]:
@@ -67,10 +70,8 @@ class SweepParameters(_Unchecked):
                 raise ValueError(f"`vary` gives no value for `{name}`. Add some.")
         if not grid:
             raise ValueError("`vary` is empty. Name a parameter, as in horizon=1,5,21.")
-        if (count := prod(map(len, grid.values()))) > MOST_SETTINGS:
-            raise ValueError(
-                f"`vary` makes {count:,} settings, and the most is {MOST_SETTINGS}. Try fewer."
-            )
+        if prod(map(len, grid.values())) > MOST_SETTINGS:
+            raise ValueError(f"`vary` makes too many settings: the most is {MOST_SETTINGS}.")
         return {name: _distinct(name, values) for name, values in grid.items()}
 
     @model_validator(mode="after")

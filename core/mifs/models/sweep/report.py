@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from matplotlib.axes import Axes
+from pydantic.alias_generators import to_camel
 
 from mifs.base.errors import listing
 from mifs.models.sweep.result import SweepResult
@@ -63,9 +64,9 @@ def _across_the_grid(result: SweepResult) -> Section:
         + more * (shown < len(result.profiles)),
         [
             Chart(
-                label(", ".join(result.parameters.vary), 48),
+                "What each setting took",
                 partial(_draw_grid, result, places),
-                1.3 + 0.17 * len(result.parameters.vary) + 0.3 * shown,
+                1.5 + 0.17 * len(result.parameters.vary) + 0.3 * shown,
                 is_wide=True,
             )
             for places in pages
@@ -92,6 +93,7 @@ def _draw_grid(result: SweepResult, places: range, axes: Axes) -> None:
     longest = 110 // len(places)
     ticks = (result.settings[place].values.values() for place in places)
     axes.set_xticks(places, ["\n".join(label(str(v), longest) for v in one) for one in ticks])
+    axes.set_xlabel(", and below it ".join(map(to_camel, result.parameters.vary)))
     axes.figure.legend(loc="outside lower center", ncols=len(_MARKS))
 
 

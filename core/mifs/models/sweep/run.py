@@ -12,12 +12,13 @@ from mifs.models.stepwise.result import SelectionResult
 from mifs.models.sweep.correction import passing_features, profiles_of
 from mifs.models.sweep.parameters import SweepParameters, blaming
 from mifs.models.sweep.result import Setting, SweepResult
+from mifs.table.data_report import DataReport
 from mifs.table.header import Header
 from mifs.table.prepare.given import find_given
 from mifs.table.prepare.samples import prepare_samples
 from mifs.table.table import Table
 
-_FOUND_IN_THE_TABLE = ("time_column", "symbol_column", "target", "target_kind")
+_FOUND_IN_THE_TABLE = ("time_column", "symbol_column", "target", "target_kind", "permutation")
 
 
 def run(table: Table, parameters: SweepParameters, runtime: Runtime) -> Plan:
@@ -72,7 +73,7 @@ class _Sweep(Plan):
                 for values, result in zip(self.parameters.grid, results, strict=True)
             ],
             profiles=profiles_of(results, first=[one.feature for one in features]),
-            data=results[0].data,
+            data=_first_reading(results),
             parameters=self._resolved(results),
         )
 
@@ -84,3 +85,10 @@ class _Sweep(Plan):
         }
         shared = {name: values.pop() for name, values in found.items() if len(values) == 1}
         return self.parameters.model_copy(update=shared)
+
+
+def _first_reading(results: list[SelectionResult]) -> DataReport:
+    first = results[0].data
+    if all(result.data.target == first.target for result in results):
+        return first
+    return first.model_copy(update={"target": f"in the first setting, {first.target}"})
