@@ -82,7 +82,7 @@ def mean_over_dates(by_date: Floats, overlap: int = 1) -> Mean:
 
     The error comes from the series' slowest cosine waves, which vary as its mean does however
     neighbouring dates depend on each other. Overlap and memory leave fewer waves that are slow
-    enough. With under two, the error is NaN.
+    enough. The error is NaN with under 12 dates, or under 8 times the overlap.
     """
     series = by_date[np.isfinite(by_date)]
     if not (count := len(series)):
@@ -90,8 +90,8 @@ def mean_over_dates(by_date: Floats, overlap: int = 1) -> Mean:
     scale = float(np.abs(series).max()) or 1.0  # So that no square overflows.
     mean = float((series / scale).mean())
     deviations = series / scale - mean
-    memory = max(overlap, _memory(deviations))
-    waves = int(min(0.4 * count ** (2 / 3), count / (_MEMORIES_PER_WAVE * memory)))
+    for_memory = max(count / (_MEMORIES_PER_WAVE * _memory(deviations)), _FEWEST_WAVES)
+    waves = int(min(0.4 * count ** (2 / 3), count / (_MEMORIES_PER_WAVE * overlap), for_memory))
     if waves < _FEWEST_WAVES:
         return Mean(mean * scale, nan, 0)
     numbers = np.arange(1, waves + 1)
