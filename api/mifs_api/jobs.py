@@ -103,7 +103,7 @@ def file(job_id: str, name: str) -> Response:
 
 @blueprint.post("/jobs/<id:job_id>/cancel")
 def cancel(job_id: str) -> Response:
-    context().service.transitions.cancel(find(job_id).id)
+    context().service.cancel_job(find(job_id).id)
     job = find(job_id)
     if job.status != "cancelled":
         abort(409, f"The job has {job.status} already.")

@@ -47,7 +47,7 @@ def show(job_id: str) -> ResponseReturnValue:
 
 @blueprint.post("/jobs/<id:job_id>/cancel")
 def cancel(job_id: str) -> ResponseReturnValue:
-    context().service.transitions.cancel(find(job_id).id)
+    context().service.cancel_job(find(job_id).id)
     return redirect(url_for(".show", job_id=job_id), 303)
 
 

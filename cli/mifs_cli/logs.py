@@ -32,7 +32,7 @@ def set_up_logging(level: str) -> None:
         logging.getLogger(package).setLevel(_number(level))
 
 
-_FIELDS = ("job_id", "ending", "method", "route", "status", "milliseconds")
+_FIELDS = ("job_id", "part", "ending", "method", "route", "status", "milliseconds")
 
 
 def _number(level: str) -> int:

@@ -6,12 +6,20 @@ import pytest
 
 from mifs.base.errors import SettingsError
 from mifs.jobs.keys import FIRST_OWNER
+from mifs.jobs.pieces import MOST_BYTES_IN_A_ROW
 from mifs.jobs.schema import Problem
 from mifs.jobs.storage.folder import FolderStore
 from mifs_cli import backup_folder
 from tests.support.data import SLOW
 from tests.support.deployment import Deployment
-from tests.support.stores import add_dataset, contents, finish_with_a_file, submit
+from tests.support.stores import (
+    add_dataset,
+    contents,
+    finish_part,
+    finish_with_a_file,
+    split,
+    submit,
+)
 
 IN_A_FOLDER = pytest.mark.parametrize("service", ["folder"], indirect=True)
 
@@ -59,7 +67,7 @@ def test_everything_comes_back(new_settings, open_service, tmp_path, monkeypatch
     source.transitions.hand_back(claim)
     assert all_that_is_seen(target) == all_that_is_seen(source)
     assert list(map(target.keys.owner_of, keys)) == [1, 2]
-    assert target.transitions.take_for_publishing(False, grace=60, most=9) == [running, queued]
+    assert target.schedule.take_for_publishing(False, grace=60, most=9) == [running, queued]
     assert target.keys.owner_of(target.keys.create("third")) == 3
     assert submit(target) == target.jobs.page(FIRST_OWNER, None, None, 1)[0][0].id
 
@@ -79,6 +87,19 @@ def test_jobs_that_come_and_go_during_a_backup_leave_it_consistent(service, empt
     assert next(rounds, None) is None
     assert all_that_is_seen(empty) == all_that_is_seen(service)
     assert len(list(tmp_path.glob("backup/tables/*/*"))) == 2
+
+
+@IN_A_FOLDER
+def test_a_job_in_parts_is_restored_as_one_that_has_not_split(service, empty, tmp_path):
+    job_id = split(service, 2)
+    finish_part(service, service.transitions.claim(job_id), bytes(MOST_BYTES_IN_A_ROW + 1))
+
+    assert backup_folder.write(service, tmp_path / "backup") == set()
+    assert backup_folder.restore(tmp_path / "backup", empty) == set()
+
+    claim = empty.transitions.claim(job_id)
+    assert (claim.part, list(empty.uploads.store.sizes())) == (None, [claim.upload_id])
+    assert empty.transitions.split(claim, 2, "Folds")
 
 
 @IN_A_FOLDER

@@ -5,31 +5,24 @@ from dataclasses import replace
 from threading import Barrier
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import select, update
 
 from mifs.jobs import tables
 from mifs.jobs.database import Now, unsynced
 from mifs.jobs.keys import FIRST_OWNER
 from mifs.jobs.records import Order
 from mifs.jobs.schema import JobProgress, Problem
-from tests.support.stores import add_dataset, change, finish_with_a_file, submit
+from tests.support.stores import (
+    add_dataset,
+    change,
+    count,
+    crash,
+    finish_with_a_file,
+    submit,
+    take_back,
+)
 
 PROGRESS = JobProgress(stage="Counting", fraction=0.5)
-
-
-def crash(service, job_id):
-    """Claim the job on a lease that has run out already."""
-    return replace(service.transitions, lease_seconds=-1).claim(job_id)
-
-
-def take_back(service):
-    """With no grace for an overdue lease."""
-    return replace(service.transitions, lease_seconds=-1).take_back_silent_jobs()
-
-
-def count(service, table):
-    with service.engine.connect() as connection:
-        return connection.scalar(select(func.count()).select_from(table))
 
 
 def test_only_orphans_and_the_uploads_of_long_ended_jobs_are_swept(service):
@@ -120,7 +113,7 @@ def test_three_crashes_fail_a_job_and_hand_backs_do_not_count(service):
 
 def test_only_lost_messages_are_published_again(service):
     def due(queue_is_empty):
-        return set(service.transitions.take_for_publishing(queue_is_empty, grace=10, most=100))
+        return set(service.schedule.take_for_publishing(queue_is_empty, grace=10, most=100))
 
     overtaken, running, waiting = (submit(service) for _ in range(3))
     assert due(queue_is_empty=True) == set()

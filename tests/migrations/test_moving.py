@@ -17,7 +17,6 @@ from mifs.base.errors import SettingsError
 from mifs.jobs import tables
 from mifs.jobs.database import Now, connect
 from mifs.jobs.keys import FIRST_OWNER
-from mifs.jobs.records import JobRecords, Order
 from mifs.jobs.service import Service
 from mifs.jobs.storage.store import CHUNK_BYTES
 from mifs.models.registry import MODELS
@@ -59,10 +58,12 @@ def first_release(settings, contents, revision="0002"):
             for position, start in enumerate(range(0, len(content), CHUNK_BYTES)):
                 chunk = (name, position, content[start : start + CHUNK_BYTES])
                 connection.execute(insert(tables.upload_chunks).values(chunk))
-        order = Order(FIRST_OWNER, "mifs", MODELS["mifs"].parameters.parse({}).to_dict())
-        job = JobRecords(engine, 1).add(connection, order, name, "")
+        order = {"model": "mifs", "parameters": MODELS["mifs"].parameters.parse({}).to_dict()}
+        job = {"id": uuid4().hex, "owner_id": FIRST_OWNER, "upload_id": name, "fingerprint": ""}
+        state = {"status": "queued", "attempts": 0, "crashes": 0, "created_at": Now()}
+        connection.execute(insert(tables.jobs).values(**order, **job, **state))
     engine.dispose()
-    return stored, job.id
+    return stored, job["id"]
 
 
 @pytest.mark.parametrize("store", ["folder", "chunks", "s3"])
@@ -81,6 +82,17 @@ def test_an_upgrade_keeps_what_was_stored(new_settings, open_service, store, rev
     assert len(chunks) == (3 if store == "chunks" else 0)
     if store == "folder":
         assert (settings.data_dir / "mifs.sqlite").stat().st_size < CHUNK_BYTES / 4
+
+
+@pytest.mark.parametrize("store", ["folder", "chunks"])
+def test_a_job_from_before_there_were_parts_can_split(new_settings, open_service, store):
+    settings = new_settings(store)
+    _, job_id = first_release(settings, [b"table"], "0003")
+
+    jobs = open_service(settings).transitions
+
+    assert jobs.split(jobs.claim(job_id), 2, "Folds")
+    assert [jobs.claim(job_id).part for _ in range(2)] == [0, 1]
 
 
 @pytest.mark.parametrize("store", ["folder", "s3"])

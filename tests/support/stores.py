@@ -1,6 +1,8 @@
 """Filling a service that has no processes, and looking into its store."""
 
-from sqlalchemy import delete
+from dataclasses import replace
+
+from sqlalchemy import delete, func, select
 
 from mifs.jobs.keys import FIRST_OWNER
 from mifs.jobs.records import Order
@@ -19,6 +21,32 @@ def add_dataset(service, *chunks, owner=FIRST_OWNER):
 def finish_with_a_file(service, claim, content):
     with service.uploads.draft_file(claim.owner, [content]) as draft:
         return service.transitions.succeed(claim, "{}", {"made.csv": draft})
+
+
+def split(service, part_count):
+    job_id = submit(service)
+    assert service.transitions.split(service.transitions.claim(job_id), part_count, "Folds")
+    return job_id
+
+
+def finish_part(service, claim, content=b"piece"):
+    with service.pieces.draft(claim.owner, content) as piece:
+        return service.transitions.finish_part(claim, piece)
+
+
+def crash(service, job_id):
+    """Claim the job on a lease that has run out already."""
+    return replace(service.transitions, lease_seconds=-1).claim(job_id)
+
+
+def take_back(service):
+    """With no grace for an overdue lease."""
+    return replace(service.transitions, lease_seconds=-1).take_back_silent_jobs()
+
+
+def count(service, table):
+    with service.engine.connect() as connection:
+        return connection.scalar(select(func.count()).select_from(table))
 
 
 def contents(service):

@@ -1,13 +1,14 @@
-"""Keeps a running job's lease alive, and carries its progress to the database."""
+"""Keeps a claim's lease alive, and carries its progress to the database."""
 
 import logging
 import time
 from threading import Event, Thread
 from typing import NamedTuple, Self
 
+from mifs.jobs.claims import Claim
 from mifs.jobs.database import OUTAGES
 from mifs.jobs.schema import JobProgress
-from mifs.jobs.transitions import Claim, Transitions
+from mifs.jobs.transitions import Transitions
 
 _BEAT_SECONDS = 0.5
 

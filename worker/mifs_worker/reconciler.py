@@ -39,7 +39,7 @@ class Reconciler:
         service = self._service
         if (depth := service.queue.depth()) is None:
             return
-        for job_id in service.transitions.take_for_publishing(
+        for job_id in service.schedule.take_for_publishing(
             not depth, self._patience, _MOST_PER_ROUND
         ):
             if not service.publish(job_id):

@@ -21,8 +21,8 @@ from mifs.jobs.database import OUTAGES
 from mifs.jobs.queue import TASK_NAME
 from mifs.jobs.service import Service
 from mifs.models.registry import MODELS
-from mifs_worker.attempt import JobRunner
 from mifs_worker.cores import Cores
+from mifs_worker.runner import JobRunner
 from mifs_worker.sources import Sources
 
 _DEFAULT_JOBS = 2
@@ -39,7 +39,7 @@ def run_worker(service: Service) -> int:
     runner = JobRunner(service, sources, cores, lambda: stopping.value)
 
     def run_job(job_id: str) -> None:
-        runner.attempt(job_id)
+        runner.work_on(job_id)
 
     app.task(run_job, name=TASK_NAME, shared=False)
     app.conf.update(

@@ -13,9 +13,10 @@ from mifs.jobs.refusals import LostTableError
 from mifs.jobs.schema import UNFINISHED, as_utc
 from mifs.jobs.service import Service
 from mifs.jobs.transitions import QUEUED
-from mifs.jobs.uploads import IS_DRAFT, Draft
+from mifs.jobs.uploads import IS_DRAFT, IS_TABLE, Draft
 
-_OF_ONE_DEPLOYMENT = {tables.storage, tables.upload_chunks, tables.workers}
+# Pieces come and go too fast for a copy to catch up, so a job in parts starts afresh.
+_OF_ONE_DEPLOYMENT = {tables.storage, tables.upload_chunks, tables.workers, tables.parts}
 
 
 def copy_service(source: Service, target: Service) -> set[str]:
@@ -66,7 +67,7 @@ def _copy_rows(source: Connection, target: Connection, drafts: set[str]) -> None
     for table in tables.metadata.sorted_tables:
         if table in _OF_ONE_DEPLOYMENT:
             continue
-        query = select(table).where(~IS_DRAFT) if table is tables.uploads else select(table)
+        query = select(table).where(IS_TABLE) if table is tables.uploads else select(table)
         size = 4 if table is tables.results else 1000  # One result may take tens of megabytes.
         found = source.execute(query.execution_options(yield_per=size))
         for batch in found.mappings().partitions():

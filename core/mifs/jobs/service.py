@@ -9,8 +9,10 @@ from functools import cached_property
 
 from mifs.jobs.database import OUTAGES, connect
 from mifs.jobs.keys import Keys
+from mifs.jobs.pieces import Pieces
 from mifs.jobs.queue import Queue
 from mifs.jobs.records import Earlier, JobRecords, Order
+from mifs.jobs.schedule import Schedule
 from mifs.jobs.schema import Job
 from mifs.jobs.settings import Settings
 from mifs.jobs.storage.choice import open_store
@@ -24,6 +26,7 @@ class Service:
         self.engine = connect(settings.database)
         self.jobs = JobRecords(self.engine, settings.max_queued_jobs)
         self.transitions = Transitions(self.engine, settings.lease_seconds)
+        self.schedule = Schedule(self.engine)
         self.keys = Keys(self.engine)
         self.queue = Queue(settings)
 
@@ -32,6 +35,10 @@ class Service:
         """Opened at first use, since the store is found from the migrated database."""
         store = open_store(self.settings, self.engine)
         return Uploads(self.engine, store, self.settings.max_stored_bytes)
+
+    @property
+    def pieces(self) -> Pieces:
+        return Pieces(self.uploads)
 
     def check_room(self, owner: int, size: int, idempotency_key: str | None) -> None:
         """Refuse a job that a cap has no room for, unless it may repeat one that was accepted."""
@@ -63,15 +70,21 @@ class Service:
         self.publish(job.id)  # The job is accepted whether or not the broker is up.
         return job
 
+    def cancel_job(self, job_id: str) -> None:
+        """Unless it has ended. Its workers find their claims gone."""
+        if self.transitions.cancel(job_id):
+            self.pieces.delete_spent()
+
     def delete_job(self, owner: int, job_id: str) -> None:
-        """With all that it stored. Its worker finds its claim gone."""
+        """With all that it stored. Its workers find their claims gone."""
         self.uploads.delete_objects(self.jobs.delete(owner, job_id))
+        self.pieces.delete_spent()
 
     def publish(self, job_id: str) -> bool:
         if self.queue.publish(job_id):
             return True
         with suppress(*OUTAGES):  # It only hastens the reconciler.
-            self.transitions.mark_unpublished(job_id)
+            self.schedule.mark_unpublished(job_id)
         return False
 
 

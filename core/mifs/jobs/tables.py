@@ -6,6 +6,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -56,7 +57,7 @@ uploads = Table(
     Column("id", String(32), primary_key=True),
     Column("owner_id", ForeignKey("owners.id"), nullable=False, index=True),
     Column("size", BigInteger, nullable=False),
-    Column("kind", String(8), nullable=False),  # partial, and then job, dataset or file
+    Column("kind", String(8), nullable=False),  # partial, and then job, dataset, file or piece
     Column("touched_at", DateTime(timezone=True), nullable=False),
 )
 
@@ -90,9 +91,25 @@ jobs = Table(
     Column("lease_ends_at", DateTime(timezone=True)),
     Column("is_overdue", Boolean, nullable=False, default=False),
     Column("finished_at", DateTime(timezone=True), index=True),
+    Column("part_count", Integer),  # Null unless it has split.
     Index(None, "status", "number"),
     Index(None, "owner_id", "number"),
     UniqueConstraint("owner_id", "idempotency_key"),
+)
+
+parts = Table(  # Of unfinished jobs only.
+    "parts",
+    metadata,
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("status", String(16), nullable=False),  # queued, running or succeeded
+    Column("attempts", Integer, nullable=False),
+    Column("crashes", Integer, nullable=False),
+    Column("lease_ends_at", DateTime(timezone=True)),
+    Column("is_overdue", Boolean, nullable=False),
+    Column("seconds", Float, nullable=False),  # Of its latest attempt.
+    Column("upload_id", ForeignKey("uploads.id"), index=True),  # A large piece.
+    Column("piece", LargeBinary),  # A small one.
 )
 
 results = Table(

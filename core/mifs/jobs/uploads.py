@@ -7,7 +7,7 @@ row names is never needed again.
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -30,9 +30,12 @@ from mifs.jobs.keys import lock_owner
 from mifs.jobs.refusals import ConflictError, LostTableError, NotFoundError, QuotaError
 from mifs.jobs.schema import ID, UNFINISHED, Dataset
 from mifs.jobs.storage.store import CHUNK_BYTES, Store
-from mifs.jobs.tables import files, jobs, uploads
+from mifs.jobs.tables import files, jobs, parts, uploads
 
 IS_DRAFT = uploads.c.kind == "partial"
+_IS_PIECE = uploads.c.kind == "piece"
+IS_SPENT_PIECE = _IS_PIECE & ~exists().where(parts.c.upload_id == uploads.c.id)
+IS_TABLE = ~IS_DRAFT & ~_IS_PIECE
 _ORPHAN_SECONDS = 600
 _OVERDRAFT = 2
 
@@ -42,7 +45,9 @@ class Draft(NamedTuple):
 
     upload_id: str
 
-    def seal(self, transaction: Connection, kind: Literal["job", "dataset", "file"]) -> None:
+    def seal(
+        self, transaction: Connection, kind: Literal["job", "dataset", "file", "piece"]
+    ) -> None:
         self.change(transaction, kind=kind)
 
     def change(self, transaction: Connection, **values: Any) -> None:
@@ -92,13 +97,14 @@ class Uploads:
             self._discard(draft)
             raise
 
-    @contextmanager
-    def draft_file(self, owner: int, chunks: Iterable[bytes]) -> Iterator[Draft]:
-        """Store what a job made. It is deleted unless it is sealed by the end.
+    def draft_file(self, owner: int, chunks: Iterable[bytes]) -> AbstractContextManager[Draft]:
+        """Store a job's file. The job was accepted, so it may overdraw its owner's room."""
+        return self.provisional(owner, chunks, _OVERDRAFT * self.most_bytes_per_owner)
 
-        The job was accepted, so it may overdraw its owner's room.
-        """
-        draft = self.draft(uuid4().hex, owner, chunks, _OVERDRAFT * self.most_bytes_per_owner)
+    @contextmanager
+    def provisional(self, owner: int, chunks: Iterable[bytes], room: int | None) -> Iterator[Draft]:
+        """Store what a job made. It is deleted unless it is sealed by the end."""
+        draft = self.draft(uuid4().hex, owner, chunks, room)
         try:
             yield draft
         finally:
@@ -169,11 +175,11 @@ class Uploads:
         return size
 
     def sealed(self, connection: Connection | None = None) -> dict[str, int]:
-        """The size of each upload that is no draft, newest first."""
+        """The size of each upload that is neither a draft nor a piece, newest first."""
         if connection is None:
             with self.engine.connect() as own:
                 return self.sealed(own)
-        query = select(uploads.c.id, uploads.c.size).where(~IS_DRAFT)
+        query = select(uploads.c.id, uploads.c.size).where(IS_TABLE)
         return dict(connection.execute(query.order_by(uploads.c.touched_at.desc())).all())
 
     def lost(self) -> set[str]:
@@ -210,13 +216,14 @@ class Uploads:
         self.delete_objects([dataset_id])
 
     def sweep(self, keep_seconds: float) -> None:
-        """Delete the tables of jobs that ended long ago, and those that were never finished."""
+        """Delete the tables of jobs that ended long ago, spent pieces, and stale drafts."""
         is_orphan = IS_DRAFT & (uploads.c.touched_at < Now(-_ORPHAN_SECONDS))
         ended = exists().where(
             jobs.c.upload_id == uploads.c.id, jobs.c.finished_at < Now(-keep_seconds)
         )
         is_old_file = (uploads.c.kind == "file") & (uploads.c.touched_at < Now(-keep_seconds))
-        self.delete_where(is_orphan | is_old_file | (uploads.c.kind == "job") & ended)
+        is_old_table = (uploads.c.kind == "job") & ended
+        self.delete_where(is_orphan | is_old_file | is_old_table | IS_SPENT_PIECE)
 
     def sweep_store(self) -> None:
         """Delete the objects that no row names, as after a crash between the two deletions."""
@@ -246,7 +253,8 @@ class Uploads:
 
 
 def _check_room(connection: Connection, owner: int, room: int, coming: int = 0) -> None:
-    stored = connection.scalar(select(func.sum(uploads.c.size)).filter_by(owner_id=owner))
+    sizes = select(func.sum(uploads.c.size)).filter_by(owner_id=owner)
+    stored = connection.scalar(sizes.where(~_IS_PIECE))
     if (stored or 0) + coming > room:
         raise QuotaError(
             f"Your tables would take over {room:,} bytes. Delete some jobs or datasets, or raise "
