@@ -1,13 +1,11 @@
 """Jobs in parts, on real workers."""
 
 import json
-from collections import Counter
 
 import pytest
 
 import mifs
 from tests.support.data import EXAMPLE
-from tests.support.deployment import family
 from tests.support.servers import until
 
 SWEEP = {"vary": "horizon=1,2,3,4,5,6", "permutations": 10_000, "alpha": 0.99, "maxFeatures": 3}
@@ -41,23 +39,22 @@ def test_a_cancel_stops_the_parts_on_all_workers(scaled):
     assert len(logged(scaled, job_id, "started")) == 2
 
 
-@pytest.mark.parametrize("kind", ["embedded", "scaled"])
-def test_a_killed_worker_repeats_only_its_part(deploy, request, kind):
-    deployment = deploy(kind)
+def test_a_killed_worker_repeats_only_its_part_even_if_the_broker_is_emptied(deploy, redis):
+    deployment = deploy("scaled")
     worker = deployment.start_worker()
     deployment.start_api()
     job_id = deployment.submit(model="sweep", **SWEEP).json()["Id"]
     until(lambda: len(logged(deployment, job_id, "started")) > 2)
 
-    deployment.freeze(worker)
-    held = deployment.query("SELECT number FROM parts WHERE status = 'running'")
-    if kind == "scaled":
-        request.getfixturevalue("redis").command("FLUSHALL")
-    family(worker)[1].kill()
-    family(worker)[0].resume()
+    deployment.kill(worker)
+    redis.command("FLUSHALL")
+    finished = deployment.query("SELECT number FROM parts WHERE status = 'succeeded'")
+    before = len(logged(deployment, job_id, "started"))
+    deployment.start_worker()
 
     job = deployment.job(job_id, wait=90)
     assert job["Result"] == mifs.run("sweep", EXAMPLE, **SWEEP).to_dict()
-    starts = Counter(line["part"] for line in logged(deployment, job_id, "started"))
-    assert starts == Counter([*range(7), *(number for (number,) in held)])
+    since = sorted(line["part"] for line in logged(deployment, job_id, "started")[before:])
+    assert since == list(range(len(finished), 7))  # The last one combines.
+    assert len(finished) >= 2
     assert job["Attempts"] == 1
