@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import Engine, exists, func, select, update
 
 from mifs.jobs.database import Now
+from mifs.jobs.schema import UNFINISHED
 from mifs.jobs.tables import jobs, parts
 
 _HAS_QUEUED_PARTS = exists().where(parts.c.job_id == jobs.c.id, parts.c.status == "queued")
-_WAITS = (jobs.c.status == "queued") | (jobs.c.status == "running") & _HAS_QUEUED_PARTS
+_WAITS = jobs.c.status.in_(UNFINISHED) & ((jobs.c.status == "queued") | _HAS_QUEUED_PARTS)
 
 
 @dataclass(frozen=True)
