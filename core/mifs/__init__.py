@@ -14,6 +14,7 @@ from mifs.models.clustering.result import ClustersResult, ImportanceResult
 from mifs.models.result import Result
 from mifs.models.stepwise.result import SelectionResult
 from mifs.models.sweep.result import SweepResult
+from mifs.models.walk_forward.result import WalkForwardResult
 
 if TYPE_CHECKING:
     from mifs.client.client import Client
@@ -37,6 +38,7 @@ __all__ = [
     "ServiceError",
     "SweepResult",
     "Table",
+    "WalkForwardResult",
     "WrapperResult",
     "conditional_entropy",
     "entropy",

@@ -10,6 +10,7 @@ from mifs.inference.parameters import Predict, TestName
 from mifs.models.classic.parameters import FilterMethod, Learner, WrapperMethod
 from mifs.models.clustering.parameters import Dependence, Distance, Linkage
 from mifs.models.clustering.result import Cluster
+from mifs.models.walk_forward.parameters import Method, Selector
 from mifs.table.notation import DecimalMark
 from mifs.table.roles import IdleRows, TargetKind
 
@@ -66,6 +67,18 @@ class SelectionKeywords(PermutationKeywords, total=False):
 
 class SweepKeywords(SelectionKeywords, total=False):
     vary: Mapping[str, Iterable[object]] | Names
+
+
+class WalkForwardKeywords(TargetKeywords, total=False):
+    selector: Selector | None
+    method: Method | None
+    alpha: float
+    max_features: int | None
+    cross_section: bool
+    window: Literal["expanding", "rolling"]
+    train_dates: int | None
+    refit_every: int | None
+    periods: int
 
 
 class FilterKeywords(PermutationKeywords, total=False):

@@ -12,6 +12,7 @@ from mifs.keywords import (
     ImportanceKeywords,
     SelectionKeywords,
     SweepKeywords,
+    WalkForwardKeywords,
     WrapperKeywords,
 )
 from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
@@ -21,6 +22,7 @@ from mifs.models.result import Result
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
 from mifs.models.sweep.result import SweepResult
+from mifs.models.walk_forward.result import WalkForwardResult
 from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
@@ -75,6 +77,15 @@ def run(
     progress: Progress | None = None,
     **parameters: Unpack[SweepKeywords],
 ) -> SweepResult: ...
+@overload
+def run(
+    model: Literal["walk-forward"],
+    table: "Source",
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **parameters: Unpack[WalkForwardKeywords],
+) -> WalkForwardResult: ...
 @overload
 def run(
     model: Literal["filter"],

@@ -24,6 +24,7 @@ from mifs.keywords import (
     ImportanceKeywords,
     SelectionKeywords,
     SweepKeywords,
+    WalkForwardKeywords,
     WrapperKeywords,
 )
 from mifs.models.classic.result import EmbeddedResult, FilterResult, WrapperResult
@@ -32,6 +33,7 @@ from mifs.models.registry import model_named
 from mifs.models.result import Result
 from mifs.models.stepwise.result import SelectionResult
 from mifs.models.sweep.result import SweepResult
+from mifs.models.walk_forward.result import WalkForwardResult
 from mifs.table.notation import ReadOptions
 
 if TYPE_CHECKING:
@@ -91,6 +93,15 @@ class Client:
         dataset: str | None = None,
         **parameters: Unpack[SweepKeywords],
     ) -> RemoteJob[SweepResult]: ...
+    @overload
+    def submit(
+        self,
+        model: Literal["walk-forward"],
+        table: "Source | None" = None,
+        *,
+        dataset: str | None = None,
+        **parameters: Unpack[WalkForwardKeywords],
+    ) -> RemoteJob[WalkForwardResult]: ...
     @overload
     def submit(
         self,

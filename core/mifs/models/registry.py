@@ -17,6 +17,8 @@ from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.stepwise.result import SelectionResult
 from mifs.models.sweep.parameters import SweepParameters
 from mifs.models.sweep.result import SweepResult
+from mifs.models.walk_forward.parameters import WalkForwardParameters
+from mifs.models.walk_forward.result import WalkForwardResult
 from mifs.table.parameters import TableParameters, TargetParameters
 
 if TYPE_CHECKING:
@@ -89,6 +91,13 @@ MODELS = {
             result=SweepResult,
             module="mifs.models.sweep.run",
             takes_table=True,
+        ),
+        Model(
+            name="walk-forward",
+            summary="Select anew at each refit date, and test the forecasts out of sample",
+            parameters=WalkForwardParameters,
+            result=WalkForwardResult,
+            module="mifs.models.walk_forward.run",
         ),
         Model(
             name="clusters",
