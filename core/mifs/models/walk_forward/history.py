@@ -77,7 +77,7 @@ class History:
         """So many of each symbol's rows, or so many dates where no symbol can be followed."""
         dates, symbols = self.timeline.dates[places], self.timeline.symbols[places]
         if self.observed.shared_times or are_names_of_rows(symbols):
-            return places[dates <= dates[-1] - rows]
+            return places.compress(dates <= dates[-1] - rows)
         return places[places_within(symbols[::-1].copy())[::-1] >= rows]
 
     def _cut(self, places: Integers) -> Table:

@@ -26,7 +26,10 @@ from mifs.inference.flips.running import Weighting
 from mifs.table.prepare.timeline import Timeline
 
 _FEWEST_SYMBOLS_TO_COMPARE = 30
-_STRETCHES = 32  # A mean may drift too weakly to be seen, so a stretch counts as one overlap.
+_ERAS = 8
+_LONGEST_DRIFT = 1 / 32  # As a share of the dates. It leaves eight waves for the error.
+_SLOW = 0.25  # A signal with this share of its variance between eras may meet any drift.
+_BIAS_OF_A_LEVEL = 0.5  # In standard errors: that of a bet on a random walk's reversal.
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class LuckTest:
         if not len(differs):
             return 1
         first = int(self.timeline.dates[differs[0]])  # Until then nothing was at stake.
-        p_values = [self._in_time(self._timing(ahead) - self._timing(behind), first)]
+        timing = self._timing(ahead) - self._timing(behind)
+        p_values = [self._beyond(timing, self._surprises, first)]
         symbols = self.timeline.symbol_count
         if symbols >= max(_FEWEST_SYMBOLS_TO_COMPARE, 2 * columns):
             scores = _unit(self._standing(ahead)) - _unit(self._standing(behind))
@@ -65,13 +69,9 @@ class LuckTest:
         shares = (so_far - 0.5) / np.arange(1, len(signal) + 1) - 0.5
         return _unit(self._centred(shares, step=1))
 
-    def _in_time(self, scores: Floats, first: int) -> float:
-        return _upper_tail(self._mean(scores * self._surprises, first))
-
     def _across_symbols(self, scores: Floats, first: int, columns: int) -> float:
         target, symbols = self._target_standing, self.timeline.symbols
-        mean = self._mean(scores * target, first)
-        left = target - scores * (scores @ target) / max(scores @ scores, 1e-300)
+        left = target - scores * (scores @ target) / (float(scores @ scores) or 1)
         # The products of a symbol's two halves show its lasting mean, without the noise.
         in_order, starts = self.timeline.by_symbol, self.timeline.symbol_starts
         rows, sums = np.diff(starts), np.append(0, np.cumsum(left[in_order]))
@@ -82,11 +82,24 @@ class LuckTest:
         spread = sqrt(variance) / (self.timeline.date_count - first)
         # About the most, in such spreads, that the best of all sets of so many columns can reach.
         fitted = sqrt(2 * columns * log(e * self.candidates / max(columns, 1)))
-        return _upper_tail(mean._replace(value=mean.value - fitted * spread))
+        return self._beyond(scores, target, first, fitted * spread)
 
-    def _mean(self, products: Floats, first: int) -> Mean:
-        by_date = np.bincount(self.timeline.dates, products)[first:]
-        return mean_over_dates(by_date, max(self.reach, len(by_date) // _STRETCHES))
+    def _beyond(self, scores: Floats, target: Floats, first: int, allowance: float = 0) -> float:
+        """That the sum of their products on a date has a mean above the allowance."""
+        by_date = np.add.reduceat(scores * target, self.timeline.date_starts[first:-1])
+        slowness = self._slowness(scores, first)
+        # The target's mean may drift too weakly to be seen, and line up with a slow signal.
+        drift = int(len(by_date) * _LONGEST_DRIFT * min(slowness / _SLOW, 1))
+        means = (mean_over_dates(by_date - allowance, max(self.reach, one)) for one in (1, drift))
+        return float(np.max([_upper_tail(mean, _BIAS_OF_A_LEVEL * slowness) for mean in means]))
+
+    def _slowness(self, scores: Floats, first: int) -> float:
+        """The share of their squares that each symbol's means in a few eras hold."""
+        timeline, rows = self.timeline, slice(self.timeline.date_starts[first], None)
+        eras = (timeline.dates[rows] - first) * _ERAS // (timeline.date_count - first)
+        cells, scores = timeline.symbols[rows] * _ERAS + eras, scores[rows]
+        between = np.bincount(cells, scores) ** 2 / np.bincount(cells).clip(1)
+        return float(between.sum()) / (float(scores @ scores) or 1)
 
     @cached_property
     def _surprises(self) -> Floats:
@@ -112,7 +125,7 @@ def _unit(scores: Floats) -> Floats:
     return scores / (sqrt(scores @ scores / len(scores)) or 1)
 
 
-def _upper_tail(mean: Mean) -> float:
+def _upper_tail(mean: Mean, bias: float) -> float:
     if not mean.freedom:
         return nan
-    return float(stdtr(mean.freedom, -mean.value / mean.error)) if mean.error else 1.0
+    return float(stdtr(mean.freedom, bias - mean.value / mean.error)) if mean.error else 1.0

@@ -88,8 +88,8 @@ class WalkForwardResult(Result):
     --------
     >>> import mifs
     >>> result = mifs.run("walk-forward", "examples/strategy.csv")
-    >>> result.signal.beats_chance, result.features[0].feature
-    (True, 'momentum')
+    >>> result.signal.beats_chance, result.refits[-1].picks
+    (True, ['spread', 'momentum'])
     >>> list(result.file("signal.csv").to_frame())
     ['DateTime', 'Symbol', 'Signal', 'Target']
     """
