@@ -113,6 +113,7 @@ for name, model in MODELS.items():
     choice = "method" if "method" in schemas else "dependence"
     for value in schemas.get(choice, {}).get("enum", []):
         given = {choice: value} | {k: 2 for k in ("maxFeatures", "trees") if k in schemas}
+        given |= {"trainDates": 100, "refitEvery": 1000} if "refitEvery" in schemas else {}
         mifs.run(name, odd, **given)
         mifs.run(name, classes, **given, **(labelled if "target" in schemas else {}))
 """
