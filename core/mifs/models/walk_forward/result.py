@@ -89,7 +89,7 @@ class WalkForwardResult(Result):
     >>> import mifs
     >>> result = mifs.run("walk-forward", "examples/strategy.csv")
     >>> result.signal.beats_chance, result.refits[-1].picks
-    (True, ['spread', 'momentum'])
+    (True, ['momentum', 'spread'])
     >>> list(result.file("signal.csv").to_frame())
     ['DateTime', 'Symbol', 'Signal', 'Target']
     """
@@ -97,12 +97,15 @@ class WalkForwardResult(Result):
     signal: Performance
     """That of the ridge on the selector's picks."""
     baselines: list[Baseline]
+    """All features, and those with the top correlations."""
     features: list[PickedFeature]
     """The most often picked come first."""
     refits: list[Refit]
+    """In the order of their dates."""
     scored: Period
     """The forecast rows that have a target, on which all figures rest."""
     curve_dates: list[str | None]
+    """At most 200 of the scored dates, evenly spread."""
     files: list[str]
     """The names of the tables that come with the result."""
     data: DataReport
