@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from benchmarks.scenarios.exposures import exposed_panel
 from benchmarks.scenarios.later_steps import (
     after_strong_picks,
     copies,
@@ -158,6 +159,16 @@ NOTHING_TO_FIND = {
     "200 symbols, fast exposures to factors": factor_risk,
     "`crossSection`, fast exposures to factors": partial(factor_risk, cross_section=True),
     "`crossSection`, ready-made 10-row returns": ready_made_returns,
+    "`neutralize`, proxies of 6 sectors and of beta": exposed_panel,
+    "`neutralize`, the same, 40 ragged symbols in 12 sectors": partial(
+        exposed_panel, symbols=40, sectors=12, shape="ragged"
+    ),
+    "`neutralize`, the same, staggered, 5-row returns": partial(
+        exposed_panel, shape="staggered", horizon=5
+    ),
+    "`neutralize`, those proxies after a strong pick, equal volatilities": partial(
+        exposed_panel, effect=0.3, spells=0, include=["x0"]
+    ),
     "`predict=direction`, indicators of real returns with random signs": partial(
         indicators, noise=random_signs, predict="direction"
     ),
@@ -224,5 +235,6 @@ ONE_REAL_FEATURE = {
     "noise scaled by exp(0.1·x), all AR(0.9)": partial(shaped, scale=lambda x: np.exp(0.1 * x)),
     "`crossSection`, a slow factor of 200 symbols": slow_factor,
     "`crossSection`, own momentum of 100 symbols": own_momentum,
+    "`neutralize`, 0.08·x, correlated 0.7 with its sector": partial(exposed_panel, effect=0.08),
     "eight features of 0.11 each, all AR(0.9): the share found": eight_features,
 }

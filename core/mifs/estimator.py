@@ -91,6 +91,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         max_features: int | None = None,
         pairs: bool = False,
         prune: bool = False,
+        neutralize: list[str] | None = None,
         cross_section: bool = False,
         seed: int = 0,
         threads: int | None = None,
@@ -118,6 +119,7 @@ class MIFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.max_features = max_features
         self.pairs = pairs
         self.prune = prune
+        self.neutralize = neutralize
         self.cross_section = cross_section
         self.seed = seed
         self.threads = threads

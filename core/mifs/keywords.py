@@ -48,6 +48,7 @@ class PermutationKeywords(TargetKeywords, total=False):
     bin_edges: Literal["frequency", "width"]
     permutation: Literal["auto", "segments", "within", "shuffle"]
     test: TestName | None
+    neutralize: Names
     cross_section: bool
 
 

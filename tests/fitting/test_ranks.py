@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from mifs.base.indexing import starts_of
-from mifs.fitting.ranks import RankedTarget, ranks_of
+from mifs.fitting.ranks import Ranked, ranks_of
 
 
 @pytest.mark.parametrize("levels", [1, 4, 10_000])
@@ -37,4 +37,4 @@ def test_rank_correlations_agree_with_scipy_on_the_rows_that_a_feature_has():
 
     for values in (whole, np.where(target % 4, whole, np.nan)):
         expected = spearmanr(values, target, nan_policy="omit").statistic
-        assert RankedTarget(target).correlation(ranks_of(values)) == pytest.approx(expected)
+        assert Ranked(target).correlations(Ranked(values)).item() == pytest.approx(expected)

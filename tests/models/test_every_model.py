@@ -105,6 +105,7 @@ labelled = {"target": "y", "target_kind": "label", "horizon": 1}
 mifs.select(EXAMPLE, feature_grouping="tails", target_grouping="sign", holdout=0.3, pairs=True)
 mifs.select(EXAMPLE, bin_edges="width", feature_bins_or_tails=30, permutation="shuffle", prune=True)
 mifs.select(panel(), cross_section=True)
+mifs.select(panel().eval("g = level > 0"), neutralize="g,other", horizon=2, holdout=0.3)
 mifs.select(classes, **labelled)
 mifs.select(odd)
 mifs.run("filter", blocks(50, [140]).assign(NAV=range(1, 51)), method="chi_square")

@@ -35,8 +35,14 @@ def join(first: Integers, second: Codes) -> Integers:
     return renumber(first * (np.int64(second.max()) + 1) + second)
 
 
+def number_pairs(first: Integers, second: Integers) -> Integers:
+    """The same for larger numbers. It takes a sort only where most pairs do not occur."""
+    pairs = first * (second.max() + 1) + second
+    return renumber(pairs) if pairs.max() < len(pairs) else number_values(pairs)
+
+
 def join_all(columns: Sequence[Codes], rows: int) -> Integers:
-    """The same for any number of columns. They are joined as bytes for as long as that holds."""
+    """For any number of columns. They are joined as bytes for as long as that holds."""
     joint, waiting, size = np.zeros(rows, np.int64), np.zeros(rows, np.uint8), 1
     for codes in columns:
         width = int(codes.max()) + 1

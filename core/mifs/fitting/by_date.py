@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mifs.base.arrays import Flags, Floats, Integers
-from mifs.fitting.ranks import ranks_of
+from mifs.fitting.ranks import Ranked, ranks_of
 from mifs.table.prepare.timeline import Timeline
 
 FIFTHS = 5
@@ -29,16 +29,7 @@ class Mean(NamedTuple):
 
 def rank_correlations(values: Floats, target: Floats, timeline: Timeline) -> Floats:
     """Spearman's for each date, on the rows that have both. NaN where either is constant."""
-    starts, is_gap = timeline.date_starts, np.isnan(values) | np.isnan(target)
-    counts = _count_by_date(~is_gap, timeline)
-    x, y = (ranks_of(np.where(is_gap, nan, one), starts) for one in (values, target))
-    x[is_gap] = y[is_gap] = 0
-    # Ranks are halves, so these sums are exact, and that of a constant is 0.
-    xy, xx, yy = (
-        np.add.reduceat(a * b, starts[:-1]) - counts * ((counts + 1) / 2) ** 2
-        for a, b in ((x, y), (x, x), (y, y))
-    )
-    return _ratios(xy, np.sqrt(xx * yy))
+    return Ranked(values, timeline.date_starts).correlations(Ranked(target, timeline.date_starts))
 
 
 def fifths_of(values: Floats, timeline: Timeline) -> Integers:
@@ -47,11 +38,16 @@ def fifths_of(values: Floats, timeline: Timeline) -> Integers:
     Equal values share the fifth of their mean rank, so a fifth may be empty. A gap, and a date
     with under five values, have `NO_FIFTH`.
     """
-    is_gap = np.isnan(values)
-    counts = _count_by_date(~is_gap, timeline)[timeline.dates]
-    lower = ranks_of(values, timeline.date_starts) - 1
-    fifths = np.ceil(FIFTHS * lower / np.maximum(counts - 1, 1)).clip(1) - 1
-    return np.where(is_gap | (counts < FIFTHS), NO_FIFTH, fifths).astype(np.int64)
+    return fifths_of_ranks(ranks_of(values, timeline.date_starts), timeline)
+
+
+def fifths_of_ranks(ranks: Floats, timeline: Timeline) -> Integers:
+    """The same, from ranks within dates."""
+    starts = timeline.date_starts
+    counts = np.add.reduceat(~np.isnan(ranks), starts[:-1], dtype=np.int64)
+    highest = np.repeat(np.where(counts < FIFTHS, nan, counts - 1), np.diff(starts))
+    fifths = np.maximum(np.ceil(FIFTHS * (ranks - 1) / highest) - 1, BOTTOM)
+    return np.asarray(np.fmax(fifths, NO_FIFTH), np.int64)
 
 
 def means_by_fifth(fifths: Integers, target: Floats, timeline: Timeline) -> Floats:
@@ -105,10 +101,6 @@ def _memory(deviations: Floats) -> float:
     squares = (deviations**2).sum()
     correlation = (deviations[1:] * deviations[:-1]).sum() / squares if squares else 0
     return float((1 + correlation) / (1 - correlation))
-
-
-def _count_by_date(flags: Flags, timeline: Timeline) -> Integers:
-    return np.add.reduceat(flags, timeline.date_starts[:-1], dtype=np.int64)
 
 
 def _ratios(above: Floats | Integers, below: Floats | Integers) -> Floats:

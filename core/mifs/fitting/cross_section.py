@@ -14,32 +14,35 @@ from mifs.table.prepare.samples import Samples
 
 
 @dataclass(frozen=True)
-class _Standings(Samples):
+class Standings(Samples):
     """A feature is ranked when it is fetched, so that no second table is held."""
 
     whole: Samples
-    """Rows that are dropped later still count in their date's ranks."""
+    """Nothing in it is ranked. Rows that are dropped later still count in their date's ranks."""
 
     def feature(self, name: str) -> Floats:
         if name in self.categories:
             return super().feature(name)
-        timeline = self.whole.timeline
-        standing = standing_by_date(self.whole.feature(name), timeline.date_starts)
-        if self.timeline is not timeline:
-            by_table_row = np.empty(self.table.rows)
-            by_table_row[timeline.rows] = standing
-            standing = by_table_row[self.timeline.rows]
+        starts = self.whole.timeline.date_starts
+        standing = self._of_rows_left(standing_by_date(self.whole.feature(name), starts))
         standing.flags.writeable = False
         return standing
 
+    @property
+    def unranked_target(self) -> Floats:
+        return self._of_rows_left(self.whole.target)
 
-def within_dates(samples: Samples, runtime: Runtime) -> Samples:
+    def _of_rows_left(self, values: Floats) -> Floats:
+        if self.timeline is self.whole.timeline:
+            return values
+        by_table_row = np.empty(self.table.rows)
+        by_table_row[self.whole.timeline.rows] = values
+        return by_table_row[self.timeline.rows]
+
+
+def within_dates(samples: Samples, runtime: Runtime) -> Standings:
     """Replace numbers by their standing in their date, from -50 (lowest) to 50 (highest)."""
-    if not samples.roles.time or samples.timeline.symbol_count == 1:
-        raise InputError(
-            "`cross_section` needs a panel: dates, and several symbols. Set `time_column` and "
-            "`symbol_column`, or leave `cross_section` out."
-        )
+    require_panel(samples, "cross_section")
     dates = samples.timeline.dates
     samples = samples.drop(np.bincount(dates)[dates] == 1, "alone_on_date")
     starts, names = samples.timeline.date_starts, list(samples.columns)
@@ -49,11 +52,19 @@ def within_dates(samples: Samples, runtime: Runtime) -> Samples:
     same: dict[str, SkipReason] = {
         name: "constant_within_date" for name, does in zip(names, differs, strict=True) if not does
     }
-    ranked = _Standings(**vars(samples.skip(same)), whole=samples)
+    ranked = Standings(**vars(samples.skip(same)), whole=samples)
     if samples.has_classes:
         return ranked
     words = f"the standing within its date, from -50 to 50, of {samples.target_in_words}"
     return replace(ranked, target=standing_by_date(samples.target, starts), target_in_words=words)
+
+
+def require_panel(samples: Samples, parameter: str) -> None:
+    if not samples.roles.time or samples.timeline.symbol_count == 1:
+        raise InputError(
+            f"`{parameter}` needs a panel: dates, and several symbols. Set `time_column` and "
+            f"`symbol_column`, or leave `{parameter}` out."
+        )
 
 
 def standing_by_date(values: Floats, date_starts: Integers) -> Floats:

@@ -13,18 +13,21 @@ def ranks_of(values: Floats, starts: Integers | None = None) -> Floats:
     return _ranks(sort_parts(values, starts))
 
 
-class RankedTarget:
-    """A target without gaps, sorted once to be correlated with many features."""
+class Ranked:
+    """Values that are sorted once, to be correlated with many others."""
 
-    def __init__(self, values: Floats) -> None:
-        self._sorted = sort_parts(values)
-        self._ranks = _ranks(self._sorted)
+    def __init__(self, values: Floats, starts: Integers | None = None) -> None:
+        """Among all rows, or within each of the parts that begin at `starts`."""
+        self._sorted = sort_parts(values, starts)
+        self.ranks = _ranks(self._sorted)
+        self._has_gaps = bool((self._sorted.ends < self._sorted.starts[1:]).any())
 
-    def correlation(self, ranks: Floats) -> float:
-        """Spearman's, on the rows that the feature has. NaN if either is constant there."""
-        rows = len(ranks) - int(np.count_nonzero(np.isnan(ranks)))
-        theirs = self._ranks if rows == len(ranks) else _ranks(_without_gaps(self._sorted, ranks))
-        return _correlation(ranks, theirs, (rows + 1) / 2)
+    def correlations(self, other: "Ranked") -> Floats:
+        """Spearman's in each part, on the rows that both have. NaN if either is constant there."""
+        return _correlations(self._beside(other), other._beside(self), self._sorted.starts)
+
+    def _beside(self, other: "Ranked") -> Floats:
+        return _ranks(_without_gaps(self._sorted, other.ranks)) if other._has_gaps else self.ranks
 
 
 def ranked(features: Floats, runtime: Runtime) -> Floats:
@@ -40,30 +43,39 @@ def ranked(features: Floats, runtime: Runtime) -> Floats:
 
 @kernel
 def _without_gaps(whole: Sorted, other: Floats) -> Sorted:
-    """Of one part, as if it had the gaps of another column."""
-    order, is_tied = np.empty_like(whole.order), np.empty_like(whole.is_tied)
-    kept, gaps_start, is_still_tied = 0, len(order), False
-    for place, row in enumerate(whole.order):
-        is_still_tied &= whole.is_tied[place]
-        if np.isnan(other[row]):
-            gaps_start -= 1
-            order[gaps_start] = row
-        else:
-            order[kept], is_tied[kept] = row, is_still_tied
-            kept, is_still_tied = kept + 1, True
-    return Sorted(order, is_tied, whole.starts, whole.ends - (len(order) - kept))
+    """As if it also had the gaps of another column."""
+    order, is_tied, ends = whole.order.copy(), np.empty_like(whole.is_tied), whole.ends.copy()
+    for part, end in enumerate(whole.ends):
+        kept, is_still_tied = np.uint64(whole.starts[part]), False
+        for place in range(kept, np.uint64(end)):
+            row = whole.order[place]
+            is_still_tied &= whole.is_tied[place]
+            if np.isnan(other[row]):
+                ends[part] -= 1
+                order[ends[part]] = row
+            else:
+                order[kept], is_tied[kept] = row, is_still_tied
+                kept, is_still_tied = kept + np.uint64(1), True
+    return Sorted(order, is_tied, whole.starts, ends)
 
 
 @summing_kernel
-def _correlation(first: Floats, second: Floats, mean: float) -> float:
-    products = first_squares = second_squares = 0.0
-    for row in range(len(first)):
-        is_gap = np.isnan(first[row])
-        a, b = 0.0 if is_gap else first[row] - mean, 0.0 if is_gap else second[row] - mean
-        products += a * b
-        first_squares += a * a
-        second_squares += b * b
-    return float(products / np.sqrt(first_squares * second_squares))
+def _correlations(first: Floats, second: Floats, starts: Integers) -> Floats:
+    """Of ranks with the same gaps."""
+    found = np.empty(len(starts) - 1)
+    for part in range(len(found)):
+        x, y, present = first[starts[part] : starts[part + 1]], second[starts[part] :], 0
+        for row in range(len(x)):
+            present += not np.isnan(x[row])
+        mean, products, x_squares, y_squares = (present + 1) / 2, 0.0, 0.0, 0.0
+        for row in range(len(x)):
+            is_gap = np.isnan(x[row])
+            a, b = 0.0 if is_gap else x[row] - mean, 0.0 if is_gap else y[row] - mean
+            products += a * b
+            x_squares += a * a
+            y_squares += b * b
+        found[part] = products / np.sqrt(x_squares * y_squares)
+    return found
 
 
 @kernel

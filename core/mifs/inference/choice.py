@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from mifs.base.arrays import Codes
+from mifs.base.arrays import Codes, Floats
 from mifs.base.runtime import Runtime
 from mifs.fitting.cross_section import standing_by_date
 from mifs.fitting.ranks import ranks_of
@@ -21,6 +21,7 @@ from mifs.inference.information_test import InformationTest
 from mifs.inference.moves.mover import Mover
 from mifs.inference.moves.permutations import Permutations
 from mifs.inference.moves.scheme_choice import has_time_order
+from mifs.inference.neutralizing import Neutralized
 from mifs.inference.parameters import Aspect, PermutationParameters, Predict, Scheme
 from mifs.inference.rounds import Rounds
 from mifs.inference.significance import SignificanceTest
@@ -70,7 +71,7 @@ class Testing:
         if predict == "size" or (
             predict == "any" and has_size(self.samples) and not asks_up_or_down
         ):
-            sizes = outcomes[0]._replace(of_size=True)
+            sizes = outcomes[0]._replace(of_size=True, neutral=self._neutral)
             # The few spells of the market's volatility drown what a feature tells of one symbol's.
             is_pooled = self.order.symbol_count > 1 and not sizes.is_cross_section
             targets["size"] = [sizes, *[sizes._replace(is_cross_section=True)] * is_pooled]
@@ -103,7 +104,7 @@ class Testing:
         samples, given, order = self.samples, self.parameters, self.order
         assert order, "Only the combined test has such targets."
         values = (samples.first_step if order.is_time else samples.target)[order.rows]
-        targets = [tamed(ranks_of(values) if as_ranks else values)]
+        targets = [tamed(self._neutral(ranks_of(values)) if as_ranks else values)]
         if not samples.has_order:
             classes, sizes = np.unique(values, return_counts=True)
             commonest = classes[np.argsort(-sizes, kind="stable")[:_MOST_CLASSES]]
@@ -119,8 +120,16 @@ class Testing:
         # Ranks show a factor that fat tails hide. But they follow the median, and not the mean.
         if with_standing and is_numeric and order.symbol_count > 1:
             standing = standing_by_date(samples.first_step, samples.timeline.date_starts)
-            outcomes.append(OrderedTarget(standing[order.rows], order, span, False, True))
+            outcomes.append(
+                OrderedTarget(self._neutral(standing[order.rows]), order, span, False, True)
+            )
         return outcomes
+
+    def _neutral(self, form: Floats) -> Floats:
+        """The ranks and sizes of a neutralized target still follow its exposures, until here."""
+        if not self.order or not isinstance(self.samples, Neutralized):
+            return form
+        return np.asarray(self.samples.neutral(form[None], self.order.rows)[0])
 
 
 def _order(samples: Samples, scheme: Scheme) -> RowOrder:

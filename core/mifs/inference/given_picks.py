@@ -8,6 +8,7 @@ import numpy as np
 from mifs.base.arrays import Codes, Flags, Floats
 from mifs.fitting.regression import make_orthonormal, tamed
 from mifs.inference.flips.order import RowOrder
+from mifs.inference.neutralizing import Neutralized
 from mifs.inference.pick_terms import candidate_terms
 from mifs.inference.regrouping import regrouped
 from mifs.inference.term_choice import Terms, chosen_terms
@@ -30,7 +31,12 @@ class Target:
         if not picks:
             return Terms(*np.empty((2, 0, len(self.samples.target)), np.float32))
         candidates = candidate_terms(picks, self.features, self.samples, self.order)
-        return chosen_terms(candidates, self._cuts, self._numbers, self.order)
+        terms = chosen_terms(candidates, self._cuts, self._numbers, self.order)
+        if not isinstance(self.samples, Neutralized):
+            return terms
+        # Only a pick's neutral part is in the target. A proxy of the rest would seem to add to it.
+        neutral = self.samples.neutral(terms.of_groups, self.order.rows)
+        return Terms(*(np.vstack([some, neutral[: len(some)]]) for some in terms))
 
     def groups(self, picks: list[int], terms: Terms) -> Codes:
         """Its groups, of which the picks' values tell no more than their joint groups do."""

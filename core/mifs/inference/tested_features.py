@@ -11,7 +11,7 @@ import numpy as np
 from mifs.base.arrays import Codes, Flags, Floats, Integers
 from mifs.base.indexing import join_all
 from mifs.base.runtime import Runtime
-from mifs.fitting.ranks import RankedTarget, ranks_of
+from mifs.fitting.ranks import Ranked
 from mifs.inference.flips.order import RowOrder
 from mifs.inference.normal_scores import (
     NormalScores,
@@ -72,7 +72,7 @@ class Study:
     def __init__(self, samples: Samples, minds_trends: bool, order: RowOrder | None) -> None:
         """Only with an order are there scores, which cost a sort of each feature."""
         self._samples, self._minds_trends, self._order = samples, minds_trends, order
-        self._target = RankedTarget(samples.target) if order and samples.has_order else None
+        self._target = Ranked(samples.target) if order and samples.has_order else None
 
     def features(
         self, target: Codes, grouping: Grouping, runtime: Runtime
@@ -97,13 +97,16 @@ class Study:
         if is_text and groups > 2:
             return _Feature(None, scores_of_categories(values) if self._order else None)
         timeline, standing = self._samples.timeline, None
-        ranks = ranks_of(values) if self._order else None
+        ranked = Ranked(values) if self._order else None
         if self._minds_trends:
-            standing = standing_if_trending(values, timeline, groups, ranks)
+            standing = standing_if_trending(
+                values, timeline, groups, ranked.ranks if ranked else None
+            )
         recent = None if standing is None else recent_groups(standing, codes, groups)
-        if ranks is None:
+        if ranked is None:
             return _Feature(recent)
-        correlation = self._target.correlation(ranks) if self._target else nan
+        ranks = ranked.ranks
+        correlation = self._target.correlations(ranked).item() if self._target else nan
         if standing is None:
             return _Feature(None, scores_of_ranks(ranks)[None], correlation)
         level = scores_of_ranks(ranks)[None] if timeline.symbol_count == 1 else None

@@ -35,6 +35,7 @@ ADDED: list[Added] = [
     Added(MODELS, "Data.File.Sheet", None),
     Added(MODELS, "Data.File.FirstRowLine", None),
     Added(["mifs", "filter"], "Parameters.test", "information"),
+    Added(["mifs", "filter"], "Parameters.neutralize", []),
     Added(["filter"], "Parameters.crossSection", False),
     Added(["clusters"], "Residuals.FittedOn", "all"),
     Added(["mifs"], "Parameters.predict", "any"),
@@ -43,7 +44,7 @@ ADDED: list[Added] = [
     Added(["mifs"], "Features.LikelyLeak", False),
     *(
         Added(["mifs"], f"Features.{key}", None)
-        for key in ("FoundBy", "Shape", "Sign", "HoldoutEffect", "Runs")
+        for key in ("FoundBy", "Shape", "Sign", "HoldoutEffect", "Runs", "Factor")
     ),
 ]
 

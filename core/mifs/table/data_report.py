@@ -20,11 +20,14 @@ DropReason = Literal[
     "spans_gap",
     "zero_target",
     "alone_on_date",
+    "no_exposure",
+    "no_peers",
     "holdout",
     "holdout_gap",
 ]
 SkipReason = Literal[
     "excluded",
+    "neutralized",
     "row_numbers",
     "dates",
     "empty",
@@ -42,6 +45,8 @@ _SHARED_TIME_NOTES = {
 _DROP_NOTES: dict[DropReason, str] = {
     "out_of_market": "Rows left out as out of the market: {:,}. `idle_rows=keep` keeps them.",
     "spans_gap": "Rows left out because their target spans a long gap in the dates: {:,}.",
+    "no_exposure": "Rows left out for a gap in a column of `neutralize`: {:,}.",
+    "no_peers": "Rows left out since `neutralize` fits them exactly, as in a sector of one: {:,}.",
 }
 
 

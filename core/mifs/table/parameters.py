@@ -65,6 +65,11 @@ class TableParameters(Parameters):
         """Columns that are features whether or not `features` lists them."""
         return []
 
+    @property
+    def neutralized_columns(self) -> list[str]:
+        """Columns that are read to be taken out of the target, and are no features."""
+        return []
+
     def check_roles(self, roles: Roles) -> None:
         """Refuse parameters that do not suit the columns of the table."""
 

@@ -23,7 +23,9 @@ class Roles:
     required: list[str]
     """The features that `include` names."""
     excluded: list[str]
+    neutralized: list[str]
+    """The columns that `neutralize` names. They are read as features are, but are none."""
     categorical: list[str]
     """The columns that are categories whatever they hold."""
     named: frozenset[str]
-    """The columns that the user named as features or categories. No guess applies to them."""
+    """The columns that the user named as features, categories or exposures. No guess applies."""

@@ -6,6 +6,7 @@ feature seems to predict it. Each symbol of a panel adds to that bias. The contr
 has none: it sets each feature against its own past, and each target against its own future.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -42,6 +43,8 @@ class OrderedTarget(NamedTuple):
     is_cross_section: bool
     of_size: bool = False
     """Whether it is their size that is tested."""
+    neutral: Callable[[Floats], Floats] = np.asarray
+    """Takes out of their sizes what the columns of `neutralize` explain."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,7 @@ def _blocks(dates: int, memory: int, is_panel: bool) -> tuple[int, float]:
 
 
 def _sizes(noise: Floats, known: Singles, outcomes: OrderedTarget) -> Floats:
-    sizes, order = sizes_of(noise)[None], outcomes.order
+    sizes, order = outcomes.neutral(sizes_of(noise))[None], outcomes.order
     if outcomes.is_cross_section:
         sizes = order.less_date_means(sizes)
     return beyond_later_rows(residual(order.less_symbol_means(sizes)[0], known), order)

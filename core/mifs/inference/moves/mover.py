@@ -9,7 +9,7 @@ import numpy as np
 
 from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.compiling import kernel
-from mifs.base.indexing import number_values, renumber, stable_order, starts_of
+from mifs.base.indexing import number_pairs, stable_order, starts_of
 from mifs.fitting.ranks import ranks_of
 from mifs.fitting.sorting import sort_parts
 from mifs.inference.moves.ragged_panel import row_mover, target_mover
@@ -77,7 +77,7 @@ class Mover:
     def move_within_groups(self, joint: Integers) -> Move:
         """The segments move, but each row stays with its symbol and its joint group."""
         timeline = self.timeline
-        strata = _pairs(joint, timeline.symbols)
+        strata = number_pairs(joint, timeline.symbols)
         layout = _Strata(*map(as_rows, [strata, starts_of(strata), timeline.date_starts]))
         targets = self.target[stable_order(strata)]
         return lambda keys: Cells.of(joint, _move_dates_within(layout, targets, keys))
@@ -96,12 +96,6 @@ class _Strata(NamedTuple):
     of_row: Rows
     starts: Rows
     date_starts: Rows
-
-
-def _pairs(first: Integers, second: Integers) -> Integers:
-    """A number for each pair that occurs. It takes a sort only where most of them do not."""
-    pairs = first * (second.max() + 1) + second
-    return renumber(pairs) if pairs.max() < len(pairs) else number_values(pairs)
 
 
 @kernel

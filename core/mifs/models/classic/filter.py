@@ -15,6 +15,7 @@ from mifs.inference.choice import Testing
 from mifs.inference.moves.mover import Mover
 from mifs.inference.moves.permutations import Permutations
 from mifs.inference.moves.scheme_choice import choose_scheme, has_time_order
+from mifs.inference.neutralizing import neutralized
 from mifs.inference.p_values import corrected_p_values
 from mifs.inference.parameters import Scheme
 from mifs.inference.significance import Question
@@ -31,7 +32,9 @@ _SPARSE = 0.1
 @without_library_threads
 def run(samples: Samples, parameters: FilterParameters, runtime: Runtime) -> FilterResult:
     """Score each feature against the target, and list them by falling score."""
-    if parameters.cross_section:
+    if parameters.neutralize:
+        samples = neutralized(samples, parameters.span, runtime, not parameters.correlates)
+    elif parameters.cross_section:
         samples = within_dates(samples, runtime)
     if parameters.groups_target:
         samples = without_zeros_for_sign(samples, parameters)

@@ -12,10 +12,10 @@ from mifs.table.prepare.samples import Samples
 def describe_groups(name: str, codes: Codes, samples: Samples, target: Codes) -> list[Group]:
     """For each group of the named feature, its values and the target in it."""
     values, groups = samples.feature(name), []
-    has_numbers = not samples.has_classes
+    has_numbers, unranked = not samples.has_classes, samples.unranked_target
     for code in range(int(codes.max()) + 1):
         rows = np.flatnonzero(codes == code)
-        outcomes = samples.target[rows]
+        outcomes = unranked[rows]
         outcomes = outcomes[np.isfinite(outcomes) & has_numbers]
         with np.errstate(all="ignore"):
             mean = outcomes.sum() / len(outcomes)

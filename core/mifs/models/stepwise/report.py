@@ -5,6 +5,7 @@ from functools import partial
 
 from mifs.base.errors import listing
 from mifs.models.stepwise import charts
+from mifs.models.stepwise.factor_report import factor_sections
 from mifs.models.stepwise.result import SelectionResult
 from mifs.report.page import Chart, Report, Section
 
@@ -79,6 +80,7 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
         "the target's entropy.",
         table=table,
     )
+    yield from factor_sections(result, _MOST_CHARTED)
     yield Section(
         "Information against chance",
         "Any feature gains a little by luck, as the grey bar shows. Gains are counted on groups, "
@@ -94,7 +96,7 @@ def _pick_sections(result: SelectionResult) -> Iterator[Section]:
     yield Section(
         "The target by group",
         "A feature of direction moves rows from one end to the other. A feature of size moves them "
-        "from the middle to both ends.",
+        "from the middle to both ends. Means and spreads are in the target's own units.",
         [
             Chart(
                 p.feature,

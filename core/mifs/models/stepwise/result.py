@@ -9,6 +9,7 @@ from mifs.base.documents import Document, NullableFloat
 from mifs.base.errors import listing, quote
 from mifs.inference.parameters import Aspect, Shape
 from mifs.models.result import Result
+from mifs.models.stepwise.factor_result import Factor, factor_columns
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.table.data_report import DataReport
 
@@ -38,6 +39,7 @@ class Group(Document):
     """The feature's range or category."""
     count: int
     mean: NullableFloat
+    """In the target's own units, even with `cross_section`."""
     spread: NullableFloat
     """The standard deviation."""
     shares: list[float]
@@ -94,6 +96,8 @@ class SelectedFeature(Document):
     """Its gain as tested, and then in the first 200 permutation runs. Empty for a pair."""
     direction: Direction | None
     groups: list[Group]
+    factor: Factor | None
+    """How it orders the symbols of each date. Null without `cross_section`, and for text."""
 
     @property
     def failed_holdout(self) -> bool:
@@ -184,11 +188,13 @@ class SelectionResult(Result):
         unused = {"substitutes", "period_gains", "run_gains", "direction", "groups", "runs"}
         unused |= set() if self.holdout else {"holdout_gain", "holdout_effect"}
         unused |= set() if self.parameters.pairs else {"paired_with"}
-        if not brief:
-            return [pick.model_dump(mode="json", exclude=unused) for pick in self.features]
-        unused |= {"chance_gain", "entropy_share", "gain", "sign", "likely_leak"}
+        if brief:
+            unused |= {"chance_gain", "entropy_share", "gain", "sign", "likely_leak"}
+        has_factors = any(pick.factor for pick in self.features)
         return [
-            pick.model_dump(mode="json", exclude=unused) | {"Shape": pick.shape_in_words}
+            pick.model_dump(mode="json", exclude=unused | {"factor"})
+            | ({"Shape": pick.shape_in_words} if brief else {})
+            | (factor_columns(pick.factor, bool(self.holdout), brief) if has_factors else {})
             for pick in self.features
         ]
 

@@ -11,6 +11,7 @@ from mifs.fitting.algebra import without_library_threads
 from mifs.fitting.cross_section import within_dates
 from mifs.inference.choice import Testing
 from mifs.inference.moves.scheme_choice import choose_scheme
+from mifs.inference.neutralizing import neutralized
 from mifs.inference.parameters import Predict
 from mifs.inference.rounds import Rounds, rounds_for
 from mifs.inference.significance import Question, SignificanceTest
@@ -39,7 +40,9 @@ def run(
 
     As one of a sweep's `settings`, it takes enough runs for p-values to be multiplied by them.
     """
-    if parameters.cross_section:
+    if parameters.neutralize:
+        samples = neutralized(samples, parameters.span, runtime)
+    elif parameters.cross_section:
         samples = within_dates(samples, runtime)
     samples, holdout = without_zeros_for_sign(samples, parameters), None
     if parameters.holdout:

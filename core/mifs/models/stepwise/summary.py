@@ -8,12 +8,14 @@ import numpy as np
 
 from mifs.base.arrays import Floats
 from mifs.base.ordering import best_first
+from mifs.fitting.cross_section import Standings
 from mifs.inference.applicability import has_size
 from mifs.inference.significance import Aspects
 from mifs.inference.tested_features import FeaturesAsTested
 from mifs.information.entropy import entropy_of, gains_by_row
 from mifs.information.features import GroupedFeatures
 from mifs.models.stepwise.direction import verdict
+from mifs.models.stepwise.factors import FactorStudy
 from mifs.models.stepwise.holdout import Holdout
 from mifs.models.stepwise.leaks import is_likely_leak
 from mifs.models.stepwise.outcomes import Fates
@@ -57,7 +59,9 @@ class Summary:
             later_gains = holdout.gains(self.listed, candidates, target_edges)
             effects = holdout.effects([candidates.names[j] for j in self.listed], aspects)
         features, score, most = [], 0.0, entropy_of(self.candidates.target)
-        may_be_size = has_size(self.samples)
+        may_be_size, study = has_size(self.samples), None
+        if isinstance(self.samples, Standings):
+            study = FactorStudy.of(self.samples, holdout, self.parameters.span)
         for step, pick in enumerate(self._listed_picks):
             name, gain = candidates.names[pick.feature], self._gains[step][pick.feature]
             score += gain
@@ -93,6 +97,7 @@ class Summary:
                     ).tolist(),
                     direction=_as_direction(told) if told and may_be_size else None,
                     groups=describe_groups(name, codes[step], self.samples, self.candidates.target),
+                    factor=study.figures(name) if study and not is_text else None,
                 )
             )
         return features

@@ -67,7 +67,8 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
         **dict.fromkeys(roles.excluded, "excluded"),
     }
     codes = [name for name in table.categorical if _are_codes(table.columns[name])]
-    typed = [name for name in codes if name in roles.features and name not in roles.categorical]
+    read = {*roles.features, *roles.neutralized}
+    typed = [name for name in codes if name in read and name not in roles.categorical]
     return replace(roles, categorical=[*roles.categorical, *typed]), skipped
 
 

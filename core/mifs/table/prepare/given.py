@@ -25,6 +25,7 @@ class Given:
     features: list[str]
     required: list[str]
     excluded: list[str]
+    neutralized: list[str]
     categorical: list[str]
     named: frozenset[str]
     """The features, the required features and the categorical columns together."""
@@ -36,6 +37,7 @@ def find_given(header: Header, parameters: TableParameters) -> Given:
     required = header.find_all("include", parameters.required_features)
     categorical = header.find_all("categorical", parameters.categorical)
     excluded = header.find_all("exclude", parameters.exclude)
+    neutralized = header.find_all("neutralize", parameters.neutralized_columns)
     named = frozenset({*features, *categorical}.difference(excluded).union(required))
 
     target = kind = time = symbol = None
@@ -58,13 +60,27 @@ def find_given(header: Header, parameters: TableParameters) -> Given:
             f"`include` names {listing(misplaced)}, but the target, the dates and the symbols "
             "cannot be features. Take it out of `include`."
         )
+    if both := [name for name in required if name in neutralized]:
+        raise InputError(
+            f"`include` and `neutralize` both name {listing(both)}. Take it out of one."
+        )
     if target in categorical and kind != "label":
         raise InputError(
             f"`categorical` names the target {quote(target)}. Take it out, or set "
             "`target_kind=label`."
         )
     return Given(
-        header, target, kind, time, symbol, features, required, excluded, categorical, named
+        header,
+        target,
+        kind,
+        time,
+        symbol,
+        features,
+        required,
+        excluded,
+        neutralized,
+        categorical,
+        named,
     )
 
 

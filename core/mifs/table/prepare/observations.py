@@ -61,7 +61,7 @@ class Observations:
                 )
             skipped.setdefault(reason, []).append(name)
         columns = self.columns.only(name for name in self.columns if name not in reasons)
-        if not columns.keys() - {self.roles.target}:
+        if not columns.keys() - {self.roles.target, *self.roles.neutralized}:
             whys = "; ".join(f"{why}: {listing(names)}" for why, names in skipped.items())
             raise InputError(
                 f"No column can be a feature ({whys}). Add columns of numbers that vary."

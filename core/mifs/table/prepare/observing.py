@@ -32,7 +32,7 @@ def prepare_observations(
         categories = {roles.target: classes} if classes else {}
     rows, dropped = usable_rows(table, roles, target)
     timeline = order_rows(table, roles, rows, parameters.date_format)
-    names = [name for name in roles.features if name not in skipped]
+    names = [name for name in roles.features if name not in skipped] + roles.neutralized
     features, levels = _read_features(names, set(roles.categorical), numbers, missing, runtime)
     observed = Observations(
         roles,

@@ -48,7 +48,13 @@ def assign_roles(given: Given, parameters: TableParameters, hints: Hints) -> Rol
     time = find_time(header, taken, hints) if given.time is None else given.time
     symbols = _find_symbol(header, taken, time, hints) if given.symbol is None else given.symbol
 
-    candidates = set(header.names) - {given.target, *time, *symbols}
+    keys = {given.target, *time, *symbols}
+    if misplaced := [name for name in given.neutralized if name in keys]:
+        raise InputError(
+            f"`neutralize` names {listing(misplaced)}, but the target, the dates and the symbols "
+            "cannot be taken out of the target. Leave it out."
+        )
+    candidates = set(header.names).difference(keys, given.neutralized)
     wanted = given.features or candidates - set(hints.index).difference(given.categorical)
     features = candidates.intersection(wanted).difference(given.excluded).union(given.required)
     if not features:
@@ -64,8 +70,9 @@ def assign_roles(given: Given, parameters: TableParameters, hints: Hints) -> Rol
         features=sorted(features),
         required=given.required,
         excluded=sorted(candidates - features),
+        neutralized=given.neutralized,
         categorical=given.categorical,
-        named=given.named,
+        named=given.named.union(given.neutralized),
     )
     parameters.check_roles(roles)
     return roles

@@ -31,6 +31,11 @@ class Samples(Observations):
     """For a target of text, the names that its numbers stand for."""
 
     @property
+    def unranked_target(self) -> Floats:
+        """The target in its own units, even where `target` holds ranks."""
+        return self.target
+
+    @property
     def has_order(self) -> bool:
         """Whether one target can be higher than another. Over two classes in words cannot."""
         return not self.classes or len(np.unique(self.target)) <= 2
