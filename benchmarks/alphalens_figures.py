@@ -10,6 +10,7 @@ Its arguments are a Parquet file, a horizon, and the dates of decay.
 import json
 import sys
 from contextlib import redirect_stdout
+from io import StringIO
 
 import pandas as pd
 from alphalens import performance, utils
@@ -24,7 +25,7 @@ returns = returns[prices.shift(-horizon).stack().reindex(returns.index).notna()]
 
 
 def clean(factor, forward_returns):
-    with redirect_stdout(sys.stderr):
+    with redirect_stdout(StringIO()):
         return utils.get_clean_factor(factor, forward_returns, groupby=sectors, max_loss=1)
 
 
@@ -39,17 +40,12 @@ def later(lag):
 
 def figures(factor):
     data, by_sector = clean(factor, returns), {"group_adjust": True}
-    fifths = data.factor_quantile
+    fifths, (by_date, _) = data.factor_quantile, performance.mean_return_by_quantile(data, True)
+    half_spread, _ = performance.compute_mean_returns_spread(by_date, 5, 1)
     return {
         "correlation": [correlation(data)],
         "fifths": performance.mean_return_by_quantile(data)[0].iloc[:, 0].tolist(),
-        "top minus bottom": [
-            performance.compute_mean_returns_spread(
-                performance.mean_return_by_quantile(data, by_date=True)[0], 5, 1
-            )[0]
-            .mean()
-            .item()
-        ],
+        "top minus bottom": [2 * half_spread.mean().item()],
         "turnover": [performance.quantile_turnover(fifths, one, horizon).mean() for one in (5, 1)],
         "decay": [correlation(clean(factor, later(lag))) for lag in lags],
         "correlation, net of sectors": [correlation(data, **by_sector)],
