@@ -103,6 +103,7 @@ def test_the_other_ways_to_select_take_it(small):
         ({"target": "sector", "target_kind": "label"}, "holds classes"),
         ({"neutralize": "name"}, r"name \(30 categories\): too many for the symbols"),
         ({"neutralize": "day,week"}, "at most 100 categories and numbers"),
+        ({"neutralize": "listed"}, "'listed', which holds dates"),
         ({"neutralize": "nothing"}, "'nothing', which is empty"),
         ({"target": "twice", "target_kind": "value"}, "net of beta, is constant"),
         ({"bin_edges": "width"}, "neutralize groups by rank"),
@@ -111,6 +112,7 @@ def test_the_other_ways_to_select_take_it(small):
 def test_what_cannot_be_neutralized_is_refused(small, parameters, message):
     table = small.assign(name=small.Symbol.map("S{}".format), twice=2 * small.beta, nothing=np.nan)
     table = table.assign(day=(table.index // 10).map("d{}".format), week=table.index // 15)
+    table["listed"] = pd.to_datetime(table.Symbol % 3, unit="D")
 
     with pytest.raises(InputError, match=message):
         mifs.select(table, **PNL | {"neutralize": "beta"} | parameters)

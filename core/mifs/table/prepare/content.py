@@ -37,6 +37,7 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
     given = keep_listed_time(table, given, hints)
     roles = assign_roles(given, parameters, hints)
     _check_dates_agree(table, roles)
+    _refuse_dates_as_exposures(table, roles, hints)
 
     # Numbers that the user named are a feature, however like dates they are. True dates cannot be.
     dates = [
@@ -70,6 +71,19 @@ def settle_roles(table: Table, parameters: TableParameters) -> tuple[Roles, dict
     read = {*roles.features, *roles.neutralized}
     typed = [name for name in codes if name in read and name not in roles.categorical]
     return replace(roles, categorical=[*roles.categorical, *typed]), skipped
+
+
+def _refuse_dates_as_exposures(table: Table, roles: Roles, hints: Hints) -> None:
+    for name in roles.neutralized:
+        if (
+            name in hints.dates
+            and name not in roles.categorical
+            and not _holds_numbers(table, name)
+        ):
+            raise InputError(
+                f"`neutralize` names {quote(name)}, which holds dates. Take it out, or name it in "
+                "`categorical` too."
+            )
 
 
 def _are_codes(column: pa.ChunkedArray) -> bool:
