@@ -120,7 +120,7 @@ class Saboteur:
 
 
 def order(number):
-    """A job's model and parameters. Every fourth is in parts, and some have large pieces."""
+    """A job's model and parameters. Every fourth is in parts."""
     kind = number % KINDS
     selection = {"permutations": 12_000, "alpha": 1, "maxFeatures": 5, "seed": kind}
     if kind % 4:
