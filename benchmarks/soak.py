@@ -125,6 +125,8 @@ def order(number):
     selection = {"permutations": 12_000, "alpha": 1, "maxFeatures": 5, "seed": kind}
     if kind % 4:
         return "mifs", selection
+    if kind == 4:
+        return "walk-forward", {}
     if kind % 8:
         return "clustered-importance", {"trees": 20, "seed": kind}
     return "sweep", selection | {"alpha": 0.99, "maxFeatures": 3, "vary": "horizon=1,2,3"}

@@ -19,12 +19,16 @@ def logged(deployment, job_id, event):
 
 @pytest.mark.parametrize(
     ("model", "parameters"),
-    [("sweep", {"vary": "horizon=1,2,3,5"}), ("clustered-importance", {"trees": 10})],
+    [("sweep", {}), ("clustered-importance", {"trees": 10}), ("walk-forward", {"refitEvery": 250})],
 )
 def test_the_result_is_that_of_a_local_run(server, model, parameters):
     answer = server.submit(model=model, wait=60, **parameters)
 
-    assert answer.json() == mifs.run(model, EXAMPLE, **parameters).to_dict()
+    local = mifs.run(model, EXAMPLE, **parameters)
+    assert answer.json() == local.to_dict()
+    for name in local.file_names:
+        served = server.http.get(f"{answer.headers['Location']}/files/{name}")
+        assert served.content == b"".join(local.file(name).blocks())
 
 
 def test_a_cancel_stops_the_parts_on_all_workers(scaled):

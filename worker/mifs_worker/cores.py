@@ -35,7 +35,7 @@ class Cores:
     @contextmanager
     def turn(self) -> Iterator[None]:
         with self._changed:
-            self._changed.wait_for(lambda: self._threads_at_work < self._share())
+            self._changed.wait_for(lambda: self._threads_at_work < self.share())
             self._threads_at_work += 1
         try:
             yield
@@ -44,5 +44,6 @@ class Cores:
                 self._threads_at_work -= 1
                 self._changed.notify_all()
 
-    def _share(self) -> int:
+    def share(self) -> int:
+        """The cores of each busy slot."""
         return max(self.count // max(sum(self._is_busy), 1), 1)

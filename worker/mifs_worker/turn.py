@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from mifs.jobs.database import OUTAGES
 from mifs.jobs.refusals import OtherPlanError, StoreFullError
 from mifs.jobs.service import Service
 from mifs.jobs.uploads import Draft
-from mifs.models.parts import Plan
+from mifs.models.parts import Piece, Plan
 from mifs.models.registry import model_named
 from mifs.models.result import Result
 from mifs.models.stored import upgrade_parameters
@@ -47,6 +48,7 @@ class Turn:
         self, service: Service, sources: Sources, cores: Cores, is_stopping: Callable[[], bool]
     ) -> None:
         self._service, self._sources, self._is_stopping = service, sources, is_stopping
+        self._cores = cores
         self._runtime = Runtime(cores.count, self._progress, cores.turn)
         self._table = ExitStack()
         self._started: Result | Plan | None = None
@@ -82,7 +84,7 @@ class Turn:
         if not claim.makes_a_piece:
             return self._success(self._combine(started), drafts)
         self._progress(started.stage, 0)
-        content = to_npz(without_library_threads(started.part)(claim.part, self._runtime))
+        content = to_npz(self._part(started, claim.part))
         piece = self._store(partial(self._service.pieces.draft, claim.owner, content), drafts)
         return partial(transitions.finish_part, claim, piece)
 
@@ -95,6 +97,11 @@ class Turn:
             self._started = model.start(source, parameters, self._runtime)
             self.worthwhile_seconds = _WORK_PER_PLANNING * claim.seconds
         return self._started
+
+    @without_library_threads
+    def _part(self, plan: Plan, number: int) -> Piece:
+        """Threads that could only take turns would cost a small part more than its work."""
+        return plan.part(number, replace(self._runtime, threads=self._cores.share()))
 
     @without_library_threads
     def _combine(self, plan: Plan) -> Result:
