@@ -138,6 +138,34 @@ def test_categories_and_wild_numbers_take_part():
     assert all(one.beats_chance for one in result.signals.values())
 
 
+def test_infinite_targets_are_left_out_and_names_stay_apart():
+    _, features = noise(400, 2)
+    y = np.where(np.arange(400) % 20, features["x0"], np.inf)
+    table = pd.DataFrame(features).assign(Signal=np.arange(400), y=y)
+
+    result, written = walk(
+        table, target="y", target_kind="value", horizon=1, time_column="Signal", **FEW_REFITS
+    )
+
+    assert list(written) == ["Signal.1", "Signal", "Target"]
+    assert (written.Target.count(), result.signal.rank_correlation > 0.99) == (190, True)
+
+
+def test_it_says_so_when_no_window_could_be_used():
+    result, _ = walk(example().assign(flat=1), features="flat", **FEW_REFITS)
+
+    assert "could not run on any window" in result.findings()[0]
+
+
+def test_columns_that_take_no_part_may_be_named():
+    table = example().assign(sector=[1, 2] * 500, Day=lambda table: table.DateTime)
+    given = {"categorical": ["sector", "noise_1"], "exclude": "noise_1"}
+
+    result, _ = walk(table, time_column="DateTime", **given, **FEW_REFITS)
+
+    assert not any(refit.obstacle for refit in result.refits)
+
+
 def test_rows_that_only_share_an_era_are_purged_by_era():
     returns, features = noise(1200, 2)
     table = pd.DataFrame(features).assign(

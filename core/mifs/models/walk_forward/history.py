@@ -14,6 +14,7 @@ from mifs.base.arrays import Floats, Integers
 from mifs.base.indexing import places_within
 from mifs.base.runtime import Runtime
 from mifs.fitting.cross_section import standing_by_date, within_dates
+from mifs.fitting.matrix import with_usable_target
 from mifs.table.bounds import FEWEST_ROWS
 from mifs.table.cells.numbers import NumberReader
 from mifs.table.column_set import ColumnSet
@@ -69,9 +70,13 @@ class History:
             places = self._without_the_last(places, parameters.span)
         if len(places) < FEWEST_ROWS:
             raise too_few_rows(len(places), len(places), {})
-        given = {"categorical": roles.categorical, "date_format": None, "exclude": []}
-        parameters = parameters.resolved(roles, **given, features=[])
-        return Window(self, prepare_samples(self._cut(places), parameters, runtime), places)
+        # The cut holds only the columns that take part, and its dates have been read.
+        categorical = [name for name in roles.categorical if name in self.observed.columns]
+        parameters = parameters.resolved(
+            roles, features=self.names, categorical=categorical, exclude=[], date_format=None
+        )
+        samples = prepare_samples(self._cut(places), parameters, runtime)
+        return Window(self, with_usable_target(samples), places)
 
     def _without_the_last(self, places: Integers, rows: int) -> Integers:
         """So many of each symbol's rows, or so many dates where no symbol can be followed."""

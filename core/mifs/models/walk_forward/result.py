@@ -129,6 +129,8 @@ class WalkForwardResult(Result):
     def verdict(self) -> str:
         """In one sentence."""
         signal, figure = self.signal, f"rank correlation {self.signal.rank_correlation:.3f}"
+        if all(refit.obstacle for refit in self.refits):
+            return "Nothing was selected, since the selector could not run on any window."
         if signal.p_value is None:
             return f"Too few dates to tell whether the picks beat chance ({figure})."
         tested = f"{figure}, p = {signal.p_value:.2g}" if self.features else "nothing was picked"
