@@ -22,7 +22,7 @@ def untidy_panel(seed):
     table, random = panel(seed, symbols=3, dates=220), np.random.default_rng([seed, 1])
     ahead = table.groupby("Symbol").StrategyNAV.shift(-3) / table.StrategyNAV - 1
     signal = 4 * (100 * ahead.fillna(0) + table.other)
-    signal[random.random(len(table)) < 0.05], signal[10] = np.nan, -66
+    signal[random.random(len(table)) < 0.05], signal[95] = np.nan, -66
     return table.assign(
         signal=signal,
         mood=np.where(signal > 4, "up", random.choice(["calm", "wild"], len(table))),
