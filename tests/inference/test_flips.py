@@ -31,7 +31,9 @@ def timeline_of(present):
 
 
 def scores_of(features, rows):
-    return NormalScores.of([scores_of_ranks(ranks_of(one))[None] for one in features], rows)
+    return NormalScores.of(
+        [scores_of_ranks(ranks_of(one))[None] for one in features], rows, Runtime()
+    )
 
 
 def in_time(target, timeline, span=1):

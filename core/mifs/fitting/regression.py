@@ -48,16 +48,19 @@ def group_sums(columns: Reals, groups: Integers | Codes, count: int) -> Floats:
     return sums
 
 
-def less_group_means(columns: Columns, groups: Integers, sizes: Integers) -> Columns:
-    """Each column less the mean of each row's group."""
+def less_group_means(
+    columns: Columns, groups: Integers, sizes: Integers, out: Columns | None = None
+) -> Columns:
+    """Each column less the mean of each row's group. `out` must not be the columns."""
     means = (group_sums(columns, groups, len(sizes)) / sizes).astype(columns.dtype)
-    deviations = means.take(groups, axis=1)
+    deviations = means.take(groups, axis=1, out=out, mode="clip")  # Other modes copy.
     return np.subtract(columns, deviations, out=deviations)
 
 
-def less_part_means(columns: Columns, starts: Integers) -> Columns:
-    """The same, where each group's rows follow each other."""
-    deviations = np.empty_like(columns)  # numpy asks for large pages, which numba does not.
+def less_part_means(columns: Columns, starts: Integers, out: Columns | None = None) -> Columns:
+    """The same, where each group's rows follow each other. `out` may be the columns."""
+    # numpy asks for large pages, which numba does not.
+    deviations = np.empty_like(columns) if out is None else out
     _subtract_part_means(columns, starts, deviations)
     return deviations
 
@@ -136,13 +139,13 @@ def _less_sum(values: Floats, columns: Reals, slopes: Floats) -> Floats:
 
 def logistic_chances(flags: Singles, basis: Singles) -> Singles:
     """Each row's chance of a 1, from a constant and an orthonormal basis with a mean of 0."""
-    columns = np.ones((1 + len(basis), len(flags)), np.float32)
-    np.multiply(basis, np.float32(np.sqrt(len(flags))), out=columns[1:])
-    weights, share = np.zeros(len(columns)), flags.mean(dtype=np.float64)
+    scale = np.float32(np.sqrt(len(flags)))  # It gives each column a variance of 1.
+    weights, share = np.zeros(1 + len(basis)), flags.mean(dtype=np.float64)
     weights[0] = np.log(share / (1 - share))
-    ridge, best, step = _RIDGE * np.eye(len(columns)), -np.inf, np.zeros(len(columns))
+    ridge, best, step = _RIDGE * np.eye(len(weights)), -np.inf, np.zeros(len(weights))
     for _ in range(_MOST_NEWTON_STEPS):
-        logits = (weights + step).astype(np.float32) @ columns
+        tried = (weights + step).astype(np.float32)
+        logits = tried[0] + (scale * tried[1:]) @ basis
         guesses = (1 + np.tanh(logits / 2)) / 2
         of_outcomes = np.maximum(np.abs(1 - flags - guesses), _LEAST_CHANCE)
         fit = np.log(of_outcomes).sum(dtype=np.float64)
@@ -150,10 +153,12 @@ def logistic_chances(flags: Singles, basis: Singles) -> Singles:
             step /= 2
             continue
         weights, best, chances = weights + step, fit, guesses
-        slope = products_of(columns, (flags - chances)[None], False)[:, 0] - _RIDGE * weights
-        spreads = np.sqrt(chances * (1 - chances))
+        errors, spreads = flags - chances, np.sqrt(chances * (1 - chances))
+        by_column = scale * products_of(basis, errors[None], False)[:, 0]
+        slope = np.append(errors.sum(dtype=np.float64), by_column) - _RIDGE * weights
         parts = (
-            columns[:, rows] * spreads[rows] for rows in batches(len(flags), 8 * _ROWS_IN_CACHE)
+            np.vstack([spreads[rows], basis[:, rows] * (scale * spreads[rows])])
+            for rows in batches(len(flags), 8 * _ROWS_IN_CACHE)
         )
         curvature = sum(products_of(part, part, True) for part in parts)
         step[:] = np.linalg.solve(curvature + ridge, slope)

@@ -3,7 +3,6 @@
 They keep nearly all of a linear effect, give no outlier more than its share, and fit in a byte.
 """
 
-from collections import deque
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Self
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from mifs.base.arrays import Floats, Integers
 from mifs.base.compiling import kernel
+from mifs.base.runtime import Runtime
 from mifs.base.vectors import STRIP
 
 Scores = NDArray[np.int8]
@@ -37,19 +37,24 @@ class NormalScores:
     """Feature j has the series from starts[j] up to starts[j + 1]."""
 
     @classmethod
-    def of(cls, by_feature: list[Scores], rows: Integers) -> Self:
+    def of(cls, by_feature: list[Scores], rows: Integers, runtime: Runtime) -> Self:
         """From each feature's scores, by series and row, in the order of `rows`.
 
         The list is emptied on the way, so that the scores are never held twice.
         """
         starts = np.cumsum([0, *map(len, by_feature)])
-        waiting, strips = deque(series for scores in by_feature for series in scores), []
+        waiting = [series for scores in by_feature for series in scores]
         by_feature.clear()
-        waiting += [np.zeros(len(rows), np.int8)] * (-len(waiting) % STRIP)
-        while waiting:
-            by_series = np.array([waiting.popleft() for _ in range(STRIP)])
-            strips.append(_transposed(by_series).take(rows, axis=0))
-        return cls(strips, starts)
+        nothing, is_in_order = np.zeros(len(rows), np.int8), (np.diff(rows) > 0).all()
+        waiting += [nothing] * (-len(waiting) % STRIP)
+
+        def strip(number: int) -> Scores:
+            own = slice(number * STRIP, (number + 1) * STRIP)
+            by_row, waiting[own] = _transposed(np.array(waiting[own])), [nothing] * STRIP
+            return by_row if is_in_order else by_row.take(rows, axis=0)
+
+        count = len(waiting) // STRIP
+        return cls(runtime.map_columns("Packing", strip, count, STRIP * len(rows)), starts)
 
     def series(self, number: int) -> Scores:
         """By row."""

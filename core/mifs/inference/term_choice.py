@@ -42,14 +42,19 @@ def chosen_terms(
     if numbers is not None:
         with_numbers = products[: len(terms) + 1, : len(terms) + 1]
         chosen = _choose(with_numbers, chosen, len(terms), rows)
-        known = order.less_symbol_means(_stacked(terms, chosen, rows))
-        noise = residual(order.less_symbol_means(numbers[None])[0], known)
+        noise = _noise(numbers, _stacked(terms, chosen, rows), order)
         sizes = beyond_later_rows(order.less_symbol_means(sizes_of(noise)[None])[0], order)
         chosen = _choose(
             _bordered(with_numbers, [*terms, forms[0]], sizes), chosen, len(terms), rows
         )
     values = _stacked(terms, _choose(products, chosen, len(terms), rows), rows)
     return Terms(values if numbers is None else values[: len(chosen)], values)
+
+
+def _noise(numbers: Floats, terms: Singles, order: RowOrder) -> Floats:
+    """What the terms leave of the numbers within symbols. It overwrites them."""
+    known = order.less_symbol_means(terms, out=terms)
+    return residual(order.less_symbol_means(numbers[None])[0], known)
 
 
 def _bordered(products: Floats, terms: Sequence[Term], deviations: Floats) -> Floats:

@@ -89,7 +89,7 @@ class Study:
         )
         trending = np.array([one is not None for one in recent])
         packed = _with_recent(scored, recent, runtime) if trending.any() else scored.packed
-        in_strips = self._in_strips(scores), self._in_strips(levels)
+        in_strips = self._in_strips(scores, runtime), self._in_strips(levels, runtime)
         tested = FeaturesAsTested(scored, trending, packed, *in_strips, np.array(correlations))
         return tested, samples
 
@@ -112,9 +112,11 @@ class Study:
         level = scores_of_ranks(ranks)[None] if timeline.symbol_count == 1 else None
         return _Feature(recent, scores_of_shares(standing)[None], correlation, level)
 
-    def _in_strips(self, by_feature: list[Any]) -> NormalScores | None:
+    def _in_strips(self, by_feature: list[Any], runtime: Runtime) -> NormalScores | None:
         by_feature[:] = (scores for scores in by_feature if scores is not None)
-        return NormalScores.of(by_feature, self._order.rows) if self._order and by_feature else None
+        if not (self._order and by_feature):
+            return None
+        return NormalScores.of(by_feature, self._order.rows, runtime)
 
 
 def _with_recent(scored: GroupedFeatures, recent: list[Any], runtime: Runtime) -> PackedFeatures:

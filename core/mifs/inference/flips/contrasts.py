@@ -81,11 +81,16 @@ def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Singles) -> Contra
     order, values, starts = outcomes.order, outcomes.values, outcomes.order.symbol_starts
     if outcomes.span > 1:
         terms = averaged_over_span(terms, starts, outcomes.span)
-    as_outcomes = terms
-    if outcomes.is_cross_section or kind == "across_symbols":
-        (values,), as_outcomes = order.less_date_means(values[None]), order.less_date_means(terms)
+    is_by_date = outcomes.is_cross_section or kind == "across_symbols"
+    if is_by_date:
+        (values,) = order.less_date_means(values[None])
+    # Each form of the terms overwrites the last, since they are the largest thing in memory.
+    room = np.empty((len(terms) + 1, len(values)), np.float32)
 
-    known = order.less_symbol_means(as_outcomes)
+    def terms_as_outcomes() -> Singles:
+        return order.less_date_means(terms, room[:-1]) if is_by_date else terms
+
+    known = order.less_symbol_means(terms_as_outcomes(), room[:-1])
     (deviations,) = order.less_symbol_means(values[None])
     noise = residual(deviations, known)
     if _size(noise) <= _ROUNDING * _size(outcomes.values):
@@ -93,7 +98,6 @@ def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Singles) -> Contra
     is_numeric = outcomes.is_numeric and not outcomes.of_size
     if outcomes.of_size:
         values = noise = _sizes(noise, known, outcomes)
-    del known
     memory, weights = 0, np.ones(len(noise))
     if order.is_time:
         shortest = max(order.date_count // (MOST_BLOCKS * _STRETCHES_PER_BLOCK), 1)
@@ -109,10 +113,11 @@ def make_contrast(kind: Kind, outcomes: OrderedTarget, terms: Singles) -> Contra
     forward = backward = Weighting.plain(weights)
     if kind == "with_the_past":
         forward, backward = (Weighting.recursive(weights, starts, step) for step in (1, -1))
-    as_outcomes = backward.of(as_outcomes, starts)
-    target = _unexplained(backward.of(values[None], starts)[0], as_outcomes, is_numeric)
-    del as_outcomes
-    basis = make_orthonormal(forward.of(terms, starts))
+    else:  # Only the contrast with the past takes out each symbol's level.
+        known = terms_as_outcomes()
+    known = backward.of(known, starts, room)
+    target = _unexplained(backward.of(values[None], starts)[0], known, is_numeric)
+    basis = make_orthonormal(forward.of(terms, starts, room))
     target = residual(target, basis)
     if 2 * len(basis) > len(target) or _size(target) <= _ROUNDING * _size(noise):
         return None

@@ -54,13 +54,13 @@ class RowOrder:
         """Each row's block of dates."""
         return _parts(self.date_count, count)[self.dates]
 
-    def less_symbol_means(self, columns: Columns) -> Columns:
+    def less_symbol_means(self, columns: Columns, out: Columns | None = None) -> Columns:
         """By column and row."""
-        return less_part_means(columns, self.symbol_starts)
+        return less_part_means(columns, self.symbol_starts, out)
 
-    def less_date_means(self, columns: Columns) -> Columns:
+    def less_date_means(self, columns: Columns, out: Columns | None = None) -> Columns:
         """By column and row."""
-        return less_group_means(columns, self.dates, self._date_sizes)
+        return less_group_means(columns, self.dates, self._date_sizes, out)
 
     @cached_property
     def _date_sizes(self) -> Integers:

@@ -34,9 +34,13 @@ class Weighting(NamedTuple):
         _fill_recursive(weighting := cls(own, past, later, step), weights, symbol_starts)
         return weighting
 
-    def of(self, columns: Columns, symbol_starts: Integers) -> Columns:
-        """By column and row. Where that leaves their levels in, a weighted constant follows."""
-        weighted = np.empty((len(columns) + (not len(self.past)), len(self.own)), columns.dtype)
+    def of(self, columns: Columns, symbol_starts: Integers, room: Columns | None = None) -> Columns:
+        """By column and row. Where that leaves their levels in, a weighted constant follows.
+
+        They are written into `room`, which may begin with the columns themselves.
+        """
+        count = len(columns) + (not len(self.past))
+        weighted = np.empty((count, len(self.own)), columns.dtype) if room is None else room[:count]
         weighted[len(columns) :] = self.own
         _weigh(columns, self, symbol_starts, weighted)
         return weighted
