@@ -12,9 +12,9 @@ from mifs.inference.combining import Family, combine
 from mifs.inference.flips.flip_test import Flips, FlipTest
 from mifs.inference.flips.sums import HIGH_TAIL, LINE, LOW_TAIL, SQUARE
 from mifs.inference.given_picks import Target
-from mifs.inference.information_test import InformationTest
+from mifs.inference.information_test import CountedRuns, InformationTest
 from mifs.inference.p_values import standardise
-from mifs.inference.parameters import USUAL_RUNS, Aspect, Predict
+from mifs.inference.parameters import MOST_RUNS, USUAL_RUNS, Aspect, Predict
 from mifs.inference.rounds import favourite, first_settled, plainly_passes
 from mifs.inference.significance import ASPECT_ALPHA, Aspects, Evidence, Question, SignificanceTest
 from mifs.inference.term_choice import Terms
@@ -37,6 +37,7 @@ PARTS = (
     Part("size", [SQUARE, HIGH_TAIL, LOW_TAIL], 0.03),
 )
 _INFORMATION_SHARE = 0.17
+_MOVES_BESIDE_FLIPS = 800  # More would hardly change the p-value of a feature that flips found.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class CombinedTest(SignificanceTest):
             by_round = self._with_information(question, terms, flips)
         elif self.predict in flips:
             rounds = self.information.permutations.rounds
-            by_round = (self._of_one_aspect(flips, runs) for runs in rounds)
+            by_round = (self._of_one_aspect(flips, runs, question) for runs in rounds)
         else:
             return Evidence(np.ones(len(question.candidates)))
         evidence = first_settled(by_round, question)
@@ -111,11 +112,13 @@ class CombinedTest(SignificanceTest):
 
         return [family(part) for part in self.parts if part.aspect in flips]
 
-    def _of_one_aspect(self, flips: Mapping[Aspect, Flips], runs: int) -> Evidence:
+    def _of_one_aspect(
+        self, flips: Mapping[Aspect, Flips], runs: int, question: Question
+    ) -> Evidence:
         if self.predict == "direction":
-            evidence = combine([self._families(flips, runs)])
+            evidence = self._of_flips(flips, runs, question)
             return evidence._replace(preference=evidence.strengths["direction"])
-        evidence = combine([self._families({"size": flips["size"]}, runs)])
+        evidence = self._of_flips({"size": flips["size"]}, runs, question)
         # A feature that moves the mean also moves the distance from it.
         is_direction = _is_stronger(flips, "direction", "size")
         return evidence._replace(
@@ -129,7 +132,7 @@ class CombinedTest(SignificanceTest):
         is_panel = test.permutations.is_panel
         inflation = flips["direction"].inflation if "direction" in flips else 1.0
 
-        def information(gains: Floats) -> Family:
+        def information(gains: Floats, runs: int) -> Family:
             # A factor's lucky mean return makes a gain that no run shows, since a run breaks the
             # symbols' exposure to it. The direction test has measured that luck.
             excess = np.maximum(gains[0] - gains[1:].mean(axis=0), 0)
@@ -137,13 +140,24 @@ class CombinedTest(SignificanceTest):
                 np.vstack([gains[0] - excess * (1 - 1 / inflation), gains[1:]]), is_panel
             )
             scores = scores * np.abs(scores) if is_panel else scores
-            return Family("information", _INFORMATION_SHARE, scores[0], scores.max(axis=1))
+            first, later = np.split(scores.max(axis=1), [1])
+            highest = np.append(first, np.resize(later, runs))  # Too few moves are used again.
+            return Family("information", _INFORMATION_SHARE, scores[0], highest)
 
-        rounds = test.permutations.rounds
-        for runs, counted in zip(rounds, test.count(question), strict=True):
+        def judged(families: list[Family], counted: CountedRuns, runs: int) -> Evidence:
+            by_move = [[*families, information(gains, runs)] for gains in counted.by_move]
+            return counted.beside(combine(by_move))._replace(runs=runs)
+
+        rounds, counts = test.permutations.rounds, test.count(question)
+        for runs in rounds:
             families = self._families(flips, runs)
-            by_move = [[*families, information(gains)] for gains in counted.by_move]
-            yield (evidence := counted.beside(combine(by_move)))
+            if runs <= max(_MOVES_BESIDE_FLIPS, rounds[0]):
+                counted = next(counts)
+            evidence = judged(families, counted, runs)
+            if counted.runs < runs and _rests_on_moves(evidence, question):
+                counted = next(one for one in counts if one.runs == runs)
+                evidence = judged(families, counted, runs)
+            yield evidence
             if flips and runs < USUAL_RUNS <= rounds[-1]:
                 yield from self._if_flips_suffice(evidence, flips, question)
 
@@ -152,22 +166,42 @@ class CombinedTest(SignificanceTest):
     ) -> Iterator[Evidence]:
         """A favourite that no flip reaches needs no more moves, which cost far more."""
         place, strict = favourite(so_far, question), question.alpha / question.settings
+        if place is None:
+            return
+        share = sum(part.share for part in self.parts if part.aspect in flips)
         rounds = self.information.permutations.rounds[1:] if question.settings > 1 else [USUAL_RUNS]
         for runs in rounds:
-            families = self._families(flips, runs)
-            alone = combine([families])
-            if place is None or alone.p_values[place] * USUAL_RUNS >= 1:
+            alone = self._of_flips(flips, runs, question)
+            if alone.p_values[place] * USUAL_RUNS >= 1:
                 return
-            share = sum(family.weight for family in families)
             p_values = alone.p_values * (share + _INFORMATION_SHARE) / share
             parts = np.array([so_far.strongest_parts, alone.strongest_parts])
             evidence = so_far._replace(
                 p_values=np.minimum(p_values, so_far.p_values),
                 runs=runs,
                 strongest_parts=np.where(p_values < so_far.p_values, parts[1], parts[0]),
+                is_bound=alone.is_bound,
             )
             if question.settings == 1 or plainly_passes(evidence, strict, place):
                 yield evidence
+
+    def _of_flips(self, flips: Mapping[Aspect, Flips], runs: int, question: Question) -> Evidence:
+        evidence = combine([self._families(flips, runs)])
+        if question.settings == 1:
+            return evidence
+        # A sweep needs finer p-values than a few runs give. For a strong feature, a bound will do.
+        parts = [part for part in self.parts if part.aspect in flips]
+        by_part = [flips[part.aspect].most_p_values(part.curves) / part.share for part in parts]
+        bounds = np.min(by_part, axis=0) * sum(part.share for part in parts)
+        bounds = np.maximum(bounds, 1 / MOST_RUNS)  # The flips are a model, and good only so far.
+        return evidence._replace(
+            p_values=np.minimum(evidence.p_values, bounds), is_bound=bounds < evidence.p_values
+        )
+
+
+def _rests_on_moves(evidence: Evidence, question: Question) -> bool:
+    place = favourite(evidence, question)
+    return place is not None and evidence.about(place).found_by == "information"
 
 
 def _is_stronger(flips: Mapping[Aspect, Flips], first: Aspect, second: Aspect) -> Flags:

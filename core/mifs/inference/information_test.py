@@ -28,12 +28,17 @@ class CountedRuns(NamedTuple):
     """Each by run and candidate."""
     chance_gains: Floats
 
+    @property
+    def runs(self) -> int:
+        """Without run 0."""
+        return len(self.by_move[0]) - 1
+
     def beside(self, evidence: Evidence) -> Evidence:
         """The evidence, with the gains that go with it."""
         first, strengths = self.by_move[0], dict(evidence.strengths)
         strengths["information"] = first[0] - self.chance_gains
         return evidence._replace(
-            runs=len(first) - 1,
+            runs=self.runs,
             chance_gains=self.chance_gains,
             run_gains=first[: USUAL_RUNS + 1].copy(),
             strengths=strengths,

@@ -20,10 +20,15 @@ _PLAINLY_ABOVE = 2.6  # In standard errors: a wrong call once in 200.
 _PLAINLY_BELOW = 3.6  # More, since the scales of a combined test have errors of their own.
 
 
-def rounds_for(alpha: float, rows: int, candidates: int) -> Rounds:
-    """50, 200, 800 and so on. A large table ends sooner, but never before it can reach alpha."""
+def rounds_for(alpha: float, rows: int, candidates: int, settings: int = 1) -> Rounds:
+    """50, 200, 800 and so on. A large table ends sooner, but never before it can reach alpha.
+
+    As one of a sweep's `settings`, it must also be able to reach alpha ÷ settings.
+    """
     affordable = min(_MOST_MOVED_ROWS // rows, limits().max_permuted_gains // candidates)
-    wanted = max(min(_RUNS_PAST_ALPHA / alpha, affordable), USUAL_RUNS, 2 * _GROWTH / alpha)
+    wanted = max(
+        min(_RUNS_PAST_ALPHA / alpha, affordable), USUAL_RUNS, 2 * _GROWTH * settings / alpha
+    )
     rounds = [USUAL_RUNS // _GROWTH]
     while rounds[-1] < MOST_RUNS and rounds[-1] * _GROWTH <= wanted:
         rounds.append(min(rounds[-1] * _GROWTH, MOST_RUNS))
@@ -56,8 +61,9 @@ def _is_settled(evidence: Evidence, question: Question) -> bool:
 
 def plainly_passes(evidence: Evidence, alpha: float, place: int) -> bool:
     """Whether more runs would hardly lift this candidate's p-value over alpha."""
-    is_below = _past_alpha(evidence, alpha)[place] < -_PLAINLY_BELOW
-    return bool(is_below and evidence.runs >= USUAL_RUNS)
+    is_below = _past_alpha(evidence, alpha) < -_PLAINLY_BELOW
+    is_below |= evidence.is_bound & (evidence.p_values <= alpha)
+    return bool(is_below[place] and evidence.runs >= USUAL_RUNS)
 
 
 def _may_pass(evidence: Evidence, alpha: float) -> Flags:

@@ -81,6 +81,8 @@ class Evidence(NamedTuple):
     """What decides among those that pass, in place of their gains."""
     may_fall: Flags | bool = False
     """Whether more runs may lower the p-value by more than its own error."""
+    is_bound: Flags | bool = False
+    """Whether the p-value is an upper bound that rests on no runs, and so has no error."""
     aspects: Mapping[int, Aspects] = MappingProxyType({})
     """By place, for a candidate that is about to be taken. It saves a call of `aspects`."""
 

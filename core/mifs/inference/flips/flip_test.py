@@ -97,6 +97,16 @@ class Flips:
                 highest = np.maximum(highest, as_t_values(z_values, blocks) ** 2)
         return highest
 
+    def most_p_values(self, curves: list[int]) -> Floats:
+        """By candidate: at most this share of all possible runs reach it in one of these curves.
+
+        Hoeffding's inequality bounds each series, and their sum bounds the highest.
+        """
+        t_squares = (self.t_values[curves] ** 2).max(axis=0)
+        z_squares = t_squares / (1 + t_squares / (self.blocks + 1))
+        series = len(curves) * sum(len(one.owners) for one in self.by_contrast)
+        return np.asarray(2 * series * np.exp(-z_squares / 2))
+
     def shape(self, place: int) -> tuple[Shape, int]:
         """A candidate's strongest curve, and whether the target rises or falls with it."""
         t_values = self.t_values[:, place]

@@ -101,8 +101,8 @@ def _rounds(samples: Samples, parameters: SelectionParameters, settings: int) ->
         return (parameters.fixed_runs,)
     features = len(samples.columns)
     searched = features * (features + 1) // 2 if parameters.pairs else features
-    strictest = parameters.alpha / parameters.searches / settings
-    return rounds_for(strictest, len(samples.target), searched)
+    alpha = parameters.alpha / parameters.searches
+    return rounds_for(alpha, len(samples.target), searched, settings)
 
 
 def warm_up_tables() -> Iterator[tuple[pd.DataFrame, dict[str, object]]]:
