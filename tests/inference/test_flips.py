@@ -8,7 +8,7 @@ from mifs.base.runtime import Runtime
 from mifs.fitting.ranks import ranks_of
 from mifs.inference.flips.contrasts import OrderedTarget, make_contrast
 from mifs.inference.flips.drift import Waves
-from mifs.inference.flips.flip_test import FlipTest
+from mifs.inference.flips.flip_test import Flips, FlipTest, _Flippable
 from mifs.inference.flips.memory import calm_weights, memory_of
 from mifs.inference.flips.order import RowOrder
 from mifs.inference.flips.running import Weighting, averaged_over_span
@@ -82,6 +82,20 @@ def test_memory_follows_the_overlap_of_the_targets(random, span, least, most):
     )
 
     assert least <= memory <= most
+
+
+def test_the_bound_is_over_the_share_of_runs_and_near_it(random):
+    shares = random.standard_normal((200, 4, 30)).astype(np.float32)
+    shares /= np.sqrt((shares**2).sum(axis=0))
+    t_values = np.tile(np.linspace(3, 4, 30), (4, 1))
+    flips = Flips([_Flippable(t_values, np.ones(30), shares, np.arange(30))], seed=[0])
+
+    bounds = flips.most_p_values([0, 1])
+
+    highest = flips.highest_by_run(20_000)[:2].max(axis=0)
+    reached = (highest >= t_values[0, :, None] ** 2).mean(axis=1)
+    assert (reached < bounds).all()
+    assert (bounds < 30 * reached).all()
 
 
 def test_waves_agree_with_scipy(random):

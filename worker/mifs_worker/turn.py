@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from mifs.base.errors import InputError
+from mifs.base.errors import RunError
 from mifs.base.runtime import Runtime
 from mifs.fitting.algebra import without_library_threads
 from mifs.jobs.claims import Claim
@@ -71,7 +71,7 @@ class Turn:
     def _work(self, claim: Claim, drafts: ExitStack) -> partial[bool]:
         transitions = self._service.transitions
         if claim.makes_a_piece and not self._has_invited:
-            # Each slot that joins wakes one more, so a job has one message and not one a part.
+            # Each slot that joins wakes one more, so a job needs no message for each part.
             self._service.publish(claim.job_id)
             self._has_invited = True
         started = self._start()
@@ -135,7 +135,7 @@ class Turn:
                 for _ in range(pauses):
                     time.sleep(RETRY_SECONDS)
                     self._progress("Waiting for the store", 0)
-            except InputError:
+            except RunError:
                 raise StoreFullError from None
             pauses = min(2 * pauses, _MOST_PAUSES_BETWEEN_WRITES)
 
@@ -144,7 +144,7 @@ class Turn:
         if self._heartbeat.has_lapsed or self._is_stopping():
             raise Interrupted
         if self._claim.seconds_before + self._claim.seconds > allowed:
-            raise InputError(
+            raise RunError(
                 f"The job ran for over {allowed:g} seconds. Ask for fewer `permutations`, "
                 "`features` or `folds`, or raise MIFS_JOB_SECONDS."
             )

@@ -36,6 +36,10 @@ class LimitError(InputError):
     http_status = 413
 
 
+class RunError(InputError):
+    """The run cannot go on, for a cause that says nothing of the rows or the setting in hand."""
+
+
 class SettingsError(Exception):
     """The environment or the database is not set up as MIFS needs."""
 

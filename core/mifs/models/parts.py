@@ -1,5 +1,6 @@
 """A run in parts, such as settings, windows or folds. Each may run on another thread or worker."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
@@ -52,8 +53,9 @@ def run_here(plan: Plan, runtime: Runtime) -> Result:
     """Run all parts on this process's threads. Progress is reported on the caller's."""
     from mifs.fitting.algebra import without_library_threads  # The API loads no numerics.
 
-    # Once for all, since the limit is the process's: the first part to end would lift it.
-    return without_library_threads(_run_on_threads)(plan, runtime)
+    # Both are the process's. Parts that set them and end out of turn would leave them changed.
+    with warnings.catch_warnings():
+        return without_library_threads(_run_on_threads)(plan, runtime)
 
 
 def _run_on_threads(plan: Plan, runtime: Runtime) -> Result:

@@ -41,6 +41,13 @@ def test_a_signal_at_one_horizon_is_found_there():
     assert result.profiles[0].outcomes == ["selected"] * 3 + ["not_significant"] * 9
 
 
+def test_a_strong_pick_needs_no_more_runs_than_in_a_separate_job():
+    pick = mifs.run("sweep", EXAMPLE, vary={"lag": range(12)}).settings[0].picks[0]
+
+    assert (pick.feature, pick.runs) == ("momentum", 200)
+    assert 12 * pick.p_value < 0.001
+
+
 def test_an_interaction_gets_enough_permutations_to_pass():
     returns, features = noise(1, rows=800, features=3)
     table = series(returns + np.sign(features["x0"] * features["x1"]), **features)
@@ -112,6 +119,7 @@ def test_parameters_need_only_go_together_in_each_setting():
         ({"vary": {"lag": range(11), "seed": range(10)}}, "the most is 100"),
         ({"horizon": 5}, "horizon is set, but it also varies"),
         ({"alpha": 1, "max_features": 2}, "rests on the test"),
+        ({"target": "spread", "target_kind": "value"}, "the same at every horizon"),
         ({"permutations": 50}, "under 3/51"),
         ({"vary": "predict=any,size", "pairs": True}, 'With predict="size": '),
         ({"vary": "horizon=1,5000"}, "With horizon=5000: "),

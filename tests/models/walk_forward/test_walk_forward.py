@@ -5,7 +5,9 @@ from scipy.stats import spearmanr
 from sklearn.linear_model import Ridge
 
 import mifs
-from mifs.base.errors import LimitError
+from mifs.base.errors import LimitError, RunError
+from mifs.base.runtime import Runtime
+from mifs.models.registry import MODELS
 from tests.support.data import EXAMPLE, example, names, panel, series
 
 FEW_REFITS = {"train_dates": 200, "refit_every": 200}
@@ -201,3 +203,22 @@ def test_what_is_refused(parameters, message):
 def test_refits_have_a_limit():
     with pytest.raises(LimitError, match="over 500 refits"):
         walk(EXAMPLE, refit_every=1)
+
+
+def test_a_fault_of_the_run_is_not_taken_for_a_window_without_picks():
+    def out_of_time(stage, fraction):
+        raise RunError("The job ran for too long.")
+
+    model = MODELS["walk-forward"]
+    plan = model.start(EXAMPLE, model.parameters.parse(FEW_REFITS), Runtime())
+
+    with pytest.raises(RunError):
+        plan.part(0, Runtime(progress=out_of_time))
+
+
+def test_each_level_of_a_category_counts_toward_the_limit_of_cells(set_limit):
+    table = example().assign(kind=[f"k{row % 50}" for row in range(1000)])
+    set_limit("max_cells", 30_000)
+
+    with pytest.raises(LimitError, match="30,000 cells"):
+        walk(table)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mifs.base.arrays import Floats, Integers
-from mifs.base.errors import InputError
+from mifs.base.errors import InputError, RunError
 from mifs.base.runtime import Runtime, batches
 from mifs.fitting.algebra import without_library_threads
 from mifs.fitting.folds import Fold, make_folds, split_for
@@ -57,6 +57,13 @@ class _Folds(Plan):
     def cells(self) -> int:
         return self.inputs.size
 
+    @property
+    def _labels(self) -> Integers:
+        labels = np.zeros(self.inputs.shape[1], np.int64)
+        for number, members in enumerate(self.partition.members):
+            labels[members] = number
+        return labels
+
     @without_library_threads
     def part(self, number: int, runtime: Runtime) -> Piece:
         (train, test), seed = self.folds[number], self.parameters.seed
@@ -71,11 +78,17 @@ class _Folds(Plan):
         return {
             "shares_by_tree": np.reshape(forest.impurity_shares(), (-1, self.inputs.shape[1])),
             "score": np.array(score),
+            "clusters": self._labels,
             "drops": score - trial.shuffled_scores(self.partition.members, shuffle, runtime),
         }
 
     def combine(self, pieces: Sequence[Piece], runtime: Runtime) -> ImportanceResult:
         samples, parameters, clusters = self.samples, self.parameters, self.partition.members
+        if not all(np.array_equal(piece["clusters"], self._labels) for piece in pieces):
+            raise RunError(
+                "Two workers found different clusters, so they differ in version or processor. "
+                "Set `clusters`, or make the workers alike."
+            )
         by_feature = np.concatenate([piece["shares_by_tree"] for piece in pieces])
         if len(by_feature) < 2:
             raise InputError(f"The trees find no split in {len(self.target)} rows. Send more rows.")

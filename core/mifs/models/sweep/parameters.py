@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, WithJsonSchema, create_model, field_validator, model_validator
 
-from mifs.base.errors import InputError, quote
+from mifs.base.errors import InputError, RunError, quote
 from mifs.inference.parameters import MOST_RUNS
 from mifs.models.stepwise.parameters import SelectionParameters
 from mifs.models.sweep.grid import MOST_SETTINGS, entries_of
@@ -81,8 +81,14 @@ class SweepParameters(_Unchecked):
                 raise ValueError(
                     f"`{name}` is set, but it also varies. Leave it out, or set `vary` to others."
                 )
-        for values in (grid := self.grid):
-            setting = self.setting(values)
+        grid = list(map(self.setting, self.grid))
+        if "horizon" in self.vary and {one.target_kind for one in grid} <= {"value", "label"}:
+            raise ValueError(
+                "A ready-made target is the same at every `horizon`. Set `vary` to columns that "
+                "look different spans ahead, as in target=next_day,next_week, or to other "
+                "parameters."
+            )
+        for setting in grid:
             if not setting.test_decides:
                 raise ValueError(
                     "A sweep rests on the test. Set `alpha` under 1, with `permutations`."
@@ -118,5 +124,7 @@ def blaming(values: Values) -> Iterator[None]:
     """An error in here names the setting."""
     try:
         yield
+    except RunError:
+        raise
     except InputError as error:
         raise type(error)(f"With {mention(values)}: {error.message}") from error

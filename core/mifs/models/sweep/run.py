@@ -1,5 +1,6 @@
 """One run of the sweep model: a selection for each setting, and the correction for them all."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -55,10 +56,14 @@ class _Sweep(Plan):
             unnamed = samples.columns.keys() - samples.roles.named
             samples = samples.skip({name: "excluded" for name in self.targets if name in unnamed})
             result = stepwise.run(samples, setting, runtime, settings=self.count)
-        return {"result": np.array(result.model_dump_json().encode())}
+        return {
+            "result": np.array(result.model_dump_json().encode()),
+            "picks": np.array(json.dumps([pick.feature for pick in result.picks])),
+        }
 
     def combine(self, pieces: Sequence[Piece], runtime: Runtime) -> SweepResult:
-        results = [SelectionResult.model_validate_json(one["result"].item()) for one in pieces]
+        taken = {name for piece in pieces for name in json.loads(piece["picks"].item())}
+        results = [_with_candidates(piece["result"].item(), taken) for piece in pieces]
         features = passing_features(results)
         return SweepResult(
             features=features,
@@ -85,6 +90,13 @@ class _Sweep(Plan):
         }
         shared = {name: values.pop() for name, values in found.items() if len(values) == 1}
         return self.parameters.model_copy(update=shared)
+
+
+def _with_candidates(document: bytes, names: set[str]) -> SelectionResult:
+    """All candidates of all settings could take gigabytes."""
+    result = SelectionResult.model_validate_json(document)
+    kept = [one for one in result.candidates if one.feature in names]
+    return result.model_copy(update={"candidates": kept})
 
 
 def _first_reading(results: list[SelectionResult]) -> DataReport:

@@ -42,7 +42,6 @@ class Forecaster:
         samples.require_varying_target()
         folds = _folds(window, reach)
         rows, ahead = len(samples.target), len(later.timeline.rows)
-        enforce("max_cells", len(samples.columns) * rows)
         owners, columns = list[str](), list[Floats]()
         for name in samples.columns:
             values = np.concatenate(window.feature(name, later))

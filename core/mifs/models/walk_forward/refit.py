@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mifs.base.errors import InputError, LimitError
+from mifs.base.errors import InputError, LimitError, RunError
 from mifs.base.runtime import Runtime
 from mifs.fitting.algebra import without_library_threads
 from mifs.models.parts import Piece
@@ -37,7 +37,7 @@ def refit(
         forecast(1, history.names)
         forecast(2, forecaster.most_correlated(parameters.max_features or USUAL_TOP))
         forecast(0, picks := select(window.samples, parameters, runtime))
-    except LimitError:
+    except (LimitError, RunError):
         raise
     except InputError as error:
         obstacle = error.message.partition(". ")[0].rstrip(".") + "."  # The cause, without a mend.

@@ -8,6 +8,7 @@ import numpy as np
 
 from mifs.base.arrays import Floats, Integers
 from mifs.base.errors import InputError, quote
+from mifs.base.limits import enforce
 from mifs.base.runtime import Runtime
 from mifs.fitting.algebra import without_library_threads
 from mifs.fitting.cross_section import within_dates
@@ -29,7 +30,7 @@ from mifs.models.walk_forward.result import (
     WalkForwardResult,
 )
 from mifs.models.walk_forward.signal_file import signal_file
-from mifs.table.bounds import FEWEST_ROWS
+from mifs.table.bounds import FEWEST_ROWS, MOST_GROUPS
 from mifs.table.prepare.samples import Samples
 
 _COPIES_OF_A_WINDOW = 4  # A ridge's folds hold them.
@@ -57,7 +58,20 @@ def run(samples: Samples, parameters: WalkForwardParameters, runtime: Runtime) -
             f"After the first {schedule[0].start:,} dates, which are only for training, {scored} "
             "rows have a target. Send more dates, or lower `train_dates`."
         )
-    return _Walk(samples, history, schedule, forecast, target, parameters)
+    enforce("max_cells", cells := _most_cells(history, schedule, parameters))
+    return _Walk(samples, history, schedule, forecast, target, parameters, cells)
+
+
+def _most_cells(history: History, schedule: list[range], parameters: WalkForwardParameters) -> int:
+    """Of one refit, with the rows that it forecasts. A category has a column for each level."""
+    starts, levels = history.timeline.date_starts, history.observed.categories
+    rows = max(
+        starts[one.stop] - starts[parameters.window_before(one.start).start] for one in schedule
+    )
+    widths = (
+        min(len(levels[name]), MOST_GROUPS) if name in levels else 1 for name in history.names
+    )
+    return int(rows) * sum(widths)
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,7 @@ class _Walk(Plan):
     target: Floats
     """In those rows. NaN where there is none."""
     parameters: WalkForwardParameters
+    most_cells: int
 
     stage = "Testing windows"
 
@@ -79,8 +94,7 @@ class _Walk(Plan):
 
     @property
     def cells(self) -> int:
-        rows = self.history.places(self.parameters.window_before(self.schedule[-1].start))
-        return _COPIES_OF_A_WINDOW * len(rows) * len(self.history.names)
+        return _COPIES_OF_A_WINDOW * self.most_cells
 
     def part(self, number: int, runtime: Runtime) -> Piece:
         return refit(self.history, self.schedule[number], self.parameters, runtime)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow.parquet import FileMetaData, ParquetFile
 
-from mifs.base.errors import InputError, quote
+from mifs.base.errors import InputError, RunError, quote
 from mifs.table.read.arrow import refuse_nested
 
 
@@ -37,4 +37,4 @@ def faults(subject: str) -> Iterator[None]:
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{subject} is damaged: {quote(error, 200)}. Save it again.") from None
+        raise RunError(f"{subject} is damaged: {quote(error, 200)}. Save it again.") from None
