@@ -17,7 +17,7 @@ from mifs_api.jobs import accept, admit, find
 
 blueprint = Blueprint("pages", __name__, template_folder="templates")
 
-_SHOWN_FIRST = ("method", "dependence", "maxFeatures", "target", "targetKind", "horizon")
+_SHOWN_FIRST = ("vary", "method", "dependence", "maxFeatures", "target", "targetKind", "horizon")
 _JOBS_PER_PAGE = 20
 
 

@@ -122,6 +122,10 @@ class Parameters(BaseModel):
         ]
         return [f"With {why}, this has no effect: {_mention(names)}."] if names else []
 
+    def to_show(self) -> dict[str, Any]:
+        """For a report, by their names in a URL."""
+        return self.to_dict()
+
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 from kombu.transport import TRANSPORT_ALIASES, sqlalchemy
@@ -12,6 +13,13 @@ _POLL_SECONDS = 0.02
 
 
 class Channel(sqlalchemy.Channel):  # type: ignore[misc]
+    def _get(self, queue: str) -> Any:
+        """A plain look first. kombu's own takes a write lock, and a sixth of a core when idle."""
+        with closing(self.session.get_bind().raw_connection()) as connection:
+            if not connection.execute("SELECT 1 FROM kombu_message LIMIT 1").fetchall():
+                raise Empty
+        return super()._get(queue)
+
     def close(self) -> None:
         super().close()
         self.session.close()  # kombu leaves its connection checked out.

@@ -135,7 +135,7 @@ def _reading_section(data: DataReport, parameters: Parameters, cautions: list[st
         },
         "Dates": data.date_format or "none",
         "File": listed(data.file.to_dict()),
-        "Parameters": listed(parameters.to_dict()),
+        "Parameters": listed(parameters.to_show()),
     }
     table = [{"What": what, "As read": value} for what, value in facts.items()]
     return Section(

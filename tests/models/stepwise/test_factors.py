@@ -129,3 +129,11 @@ def test_the_table_and_the_report_show_factors_beside_text(table):
     heights = [bar.get_height() for bar in section.charts[0].figure().axes[0].patches]
     assert heights == [fifth.mean for fifth in result.features[1].factor.fifths]
     assert "MeanCorrelation" not in select(table, cross_section=False).to_csv()
+
+
+def test_a_fifth_that_a_flag_seldom_fills_has_no_figure(table):
+    rare_zeros = np.where(table.Time < 3, table.Symbol > 1, table.Symbol % 2)
+
+    factor = select(table.assign(x=rare_zeros * 1.0)).features[0].factor
+
+    assert [one.mean is None for one in factor.fifths] == [True, False, True, False, True]

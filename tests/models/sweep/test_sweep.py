@@ -80,6 +80,16 @@ def test_one_target_is_no_feature_for_another():
     assert [[pick.feature for pick in one.picks] for one in result.settings] == [["x0"], []]
 
 
+def test_a_shape_that_opposes_the_plain_correlation_is_pointed_out():
+    returns, features = noise(3, features=2)
+    first, own = features.values()
+    table = series(returns + 2 * first - own, first=first, second=first + own)
+
+    for result in (mifs.select(table), mifs.run("sweep", table, vary="lag=0,1")):
+        (finding,) = (one for one in result.findings() if "go the other way" in one)
+        assert finding.endswith("values: 'second'.")
+
+
 def test_included_features_are_not_findings():
     assert names(mifs.run("sweep", EXAMPLE, include="noise_1")) == ["momentum", "spread"]
 

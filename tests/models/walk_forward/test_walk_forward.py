@@ -222,3 +222,16 @@ def test_each_level_of_a_category_counts_toward_the_limit_of_cells(set_limit):
 
     with pytest.raises(LimitError, match="30,000 cells"):
         walk(table)
+
+
+def test_the_class_of_a_positive_signal_is_named_and_a_leak_is_flagged():
+    returns, features = noise(400, 2)
+    table = pd.DataFrame(
+        {"side": np.where(returns > 0, "buy", "sell"), "later": returns, **features}
+    )
+
+    result, signal = walk(table, target="side", target_kind="label", horizon=1, **FEW_REFITS)
+
+    assert result.data.target.endswith("a positive sign points to the class 'sell'")
+    assert signal.Signal[table.side[200:].to_numpy() == "sell"].mean() > 0
+    assert "likely a leak" in result.findings()[1]

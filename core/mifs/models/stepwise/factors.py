@@ -89,6 +89,9 @@ class FactorStudy:
         if self.samples.has_classes:
             return [], _UNKNOWN
         means = means_by_fifth(fifths, self.samples.target, self.samples.timeline).T
+        # Ties may leave a fifth empty on most dates, and the other dates would not stand for them.
+        is_filled = ~np.isnan(means)
+        means[2 * is_filled.sum(axis=1) < is_filled.any(axis=0).sum()] = nan
         with np.errstate(all="ignore"):  # Huge targets may overflow.
             spreads = means[TOP] - means[BOTTOM]
         *of_fifths, spread = (mean_over_dates(one, self.span) for one in (*means, spreads))

@@ -30,6 +30,10 @@ Outcome = Literal[
 ]
 
 NO_DIRECTION = "it needs 12 stretches of dates, each longer than the target's memory"
+OPPOSITE_SHAPE = (
+    "Alone and over the whole table, these go the other way than their shape, which is given the "
+    "earlier picks and, if they trend, against their recent values"
+)
 
 
 class Group(Document):
@@ -103,6 +107,11 @@ class SelectedFeature(Document):
     def failed_holdout(self) -> bool:
         """Whether its groups were of no use in the holdout, and it lost half of its effect."""
         return (self.holdout_gain or 0) <= 0 and (self.holdout_effect or 0) < 0.5
+
+    def opposes(self, rank_correlation: float | None) -> bool:
+        """Whether its line of direction runs against its plain correlation with the target."""
+        is_line = self.predicts == "direction" and self.shape in ("rising", "falling")
+        return is_line and (self.sign or 0) * (rank_correlation or 0) < 0
 
     @property
     def shape_in_words(self) -> str | None:
@@ -200,6 +209,7 @@ class SelectionResult(Result):
 
     def _findings(self) -> list[str]:
         picks = self.picks
+        correlations = {one.feature: one.rank_correlation for one in self.candidates}
         warnings = {
             "These all but restate the target, and are likely leaks of the future": [
                 p for p in picks if p.likely_leak
@@ -211,6 +221,7 @@ class SelectionResult(Result):
             "These tell mostly of size, and a little of direction": [
                 p for p in picks if p.predicts == "mostly_size"
             ],
+            OPPOSITE_SHAPE: [p for p in picks if p.opposes(correlations[p.feature])],
             "These failed the holdout, where they were of no use or did harm": [
                 p for p in picks if self.holdout and p.failed_holdout
             ],

@@ -9,6 +9,7 @@ from math import prod
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, WithJsonSchema, create_model, field_validator, model_validator
+from pydantic.alias_generators import to_camel
 
 from mifs.base.errors import InputError, RunError, quote
 from mifs.inference.parameters import MOST_RUNS
@@ -54,6 +55,10 @@ class SweepParameters(_Unchecked):
         with blaming(values):
             return SelectionParameters.parse(shared | values)
 
+    def to_show(self) -> dict[str, Any]:
+        fixed = self.model_dump(mode="json", exclude={"vary", *self.vary})
+        return {to_camel(name): " or ".join(map(str, of)) for name, of in self.vary.items()} | fixed
+
     def cautions(self, has_dates: bool) -> list[str]:
         return self.first_run.cautions(has_dates)
 
@@ -79,7 +84,8 @@ class SweepParameters(_Unchecked):
         for name in self.vary:
             if getattr(self, name) != SelectionParameters.model_fields[name].default:
                 raise ValueError(
-                    f"`{name}` is set, but it also varies. Leave it out, or set `vary` to others."
+                    f"`{name}` is set, but it also varies. Leave it out, or set `vary`, whose "
+                    "default is horizon=1,5,21."
                 )
         grid = list(map(self.setting, self.grid))
         if "horizon" in self.vary and {one.target_kind for one in grid} <= {"value", "label"}:

@@ -9,7 +9,7 @@ from mifs.base.documents import Document, NullableFloat
 from mifs.base.errors import listing
 from mifs.base.wording import spell
 from mifs.models.result import Result
-from mifs.models.stepwise.result import Outcome, Predicts, SelectedFeature, Stop
+from mifs.models.stepwise.result import OPPOSITE_SHAPE, Outcome, Predicts, SelectedFeature, Stop
 from mifs.models.sweep.parameters import SweepParameters, Values, mention
 from mifs.table.data_report import DataReport
 
@@ -98,6 +98,11 @@ class SweepResult(Result):
             for one in self.features
         ]
 
+    def _opposes(self, one: SweptFeature) -> bool:
+        (pick,) = (p for p in self.settings[one.setting].picks if p.feature == one.feature)
+        (profile,) = (p for p in self.profiles if p.feature == one.feature)
+        return pick.opposes(profile.rank_correlations[one.setting])
+
     def _findings(self) -> list[str]:
         count = len(self.settings)
         grid = f"corrected for {count} setting{'s' * (count > 1)}"
@@ -105,6 +110,8 @@ class SweepResult(Result):
             "These all but restate a target, and are likely leaks of the future": [
                 one.feature for one in self.features if one.likely_leak
             ],
+            OPPOSITE_SHAPE: [one.feature for one in self.features if self._opposes(one)],
+            "These were included without a test": self.parameters.include,
             f"These pass in a setting of their own, but may be luck once {grid}": self.lucky,
         }
         return [

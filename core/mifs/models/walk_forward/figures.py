@@ -24,6 +24,7 @@ class Scoring:
     target: Floats
     timeline: Timeline
     is_cross_section: bool
+    follows_symbols: bool
 
     def figures(self, signal: Floats) -> Figures:
         """A signal that is constant has a correlation of 0, and no fifths."""
@@ -34,7 +35,7 @@ class Scoring:
         return Figures(
             rank_correlation=np.nan_to_num(correlations).mean(),
             spread=_mean(means[:, TOP] - means[:, BOTTOM]),
-            turnover=self._turnover(fifths),
+            turnover=self._turnover(fifths) if self.follows_symbols else nan,
         )
 
     def by_period(self, signal: Floats, count: int) -> list[PeriodFigures]:

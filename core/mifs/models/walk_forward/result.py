@@ -14,6 +14,7 @@ SIGNAL_FILE = "signal.csv"
 BaselineName = Literal["all_features", "top_correlations"]
 
 _ALPHA = 0.05
+_TOO_GOOD = 0.8  # As a rank correlation. With two classes the highest possible is 0.87.
 
 
 class Figures(Document):
@@ -41,9 +42,9 @@ class Performance(Figures):
     """How much of the rank correlation had been earned by each of `CurveDates`."""
 
     @property
-    def beats_chance(self) -> bool:
-        """Whether its p-value is 0.05 or less."""
-        return self.p_value is not None and self.p_value <= _ALPHA
+    def beats_chance(self) -> bool | None:
+        """Whether its p-value is 0.05 or less. None without one."""
+        return None if self.p_value is None else self.p_value <= _ALPHA
 
 
 class Baseline(Performance):
@@ -150,7 +151,14 @@ class WalkForwardResult(Result):
         ]
 
     def _findings(self) -> list[str]:
-        return [self.verdict, *map(_against, self.baselines), *self._about_refits()]
+        leak = "The signal all but restates the target, so a pick is likely a leak of the future."
+        return [
+            self.verdict,
+            *[leak] * (self.signal.rank_correlation > _TOO_GOOD),
+            *map(_against, self.baselines),
+            *self._about_refits(),
+            f"The figures rest on the {self.scored.rows:,} forecast rows that have a target.",
+        ]
 
     def _about_refits(self) -> list[str]:
         count, sentences = len(self.refits), list[str]()

@@ -107,7 +107,10 @@ class _Walk(Plan):
             self.history.observed, timeline=self.history.timeline.take(self.forecast)
         )
         scoring = Scoring(
-            self.target[is_scored], forecast.timeline.take(is_scored), given.cross_section
+            self.target[is_scored],
+            forecast.timeline.take(is_scored),
+            given.cross_section,
+            follows_symbols=samples.shared_times != "cross_sections",
         )
         columns = np.max([piece["columns"] for piece in pieces], axis=0).tolist()
         signal, baselines = _judge(signals.compress(is_scored, axis=1), columns, scoring, given)
@@ -122,7 +125,9 @@ class _Walk(Plan):
             scored=Period.of(scoring.timeline, 0, len(scoring.target)),
             curve_dates=scoring.curve_dates,
             files=[SIGNAL_FILE],
-            data=samples.report(),
+            data=replace(
+                samples, target_in_words=samples.target_in_words + samples.about_signs
+            ).report(),
             parameters=given.resolved(
                 samples.roles,
                 selector=given.chosen_selector,
