@@ -9,7 +9,7 @@ import pytest
 from openapi_spec_validator import validate
 
 import mifs
-from tests.support.data import BRIEF, EXAMPLE, example, panel
+from tests.support.data import EXAMPLE, brief, example, panel
 from tests.support.servers import until
 
 CSV = EXAMPLE.read_text()
@@ -62,7 +62,7 @@ def test_a_table_of_several_chunks_arrives_whole(server):
 
 
 def test_a_poller_sees_progress_and_no_result_until_the_end(server):
-    job_id = server.submit(**BRIEF).json()["Id"]
+    job_id = server.submit(**brief()).json()["Id"]
 
     progress = server.when_testing(job_id)["Progress"]
     assert 0 <= progress["Fraction"] <= 1

@@ -41,10 +41,16 @@ def test_schemathesis_finds_no_fault(deploy):
         *("run", f"{deployment.url}/openapi.json", f"--checks=not_a_server_error,{checks}"),
         *("--phases=coverage,fuzzing", "--max-examples=20", "--seed=1", "--no-color"),
     ]
+    # These two share their parameters with other models, where each of their limits is tried.
+    only_fuzzed = """
+        [[operations]]
+        include-path-regex = "sweep|walk-forward"
+        phases = { coverage = { enabled = false } }
+    """
 
     # First with ids that it makes up, and then with real ones, which reach the answers of 2xx.
     for config, only in [
-        ("", []),
+        (only_fuzzed, []),
         (f'[parameters]\n"path.id" = "{job_id}"', ["--include-method=GET"]),
     ]:
         (deployment.folder / "schemathesis.toml").write_text(config)

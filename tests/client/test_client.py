@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 
 import mifs
-from tests.support.data import BRIEF, EXAMPLE, NUMPY, PLAIN, SLOW, example, panel
+from tests.support.data import EXAMPLE, NUMPY, PLAIN, SLOW, brief, example, panel
 from tests.support.servers import free_port, until
 
 
@@ -79,13 +79,13 @@ def test_it_rides_out_a_restart_and_waits_when_told_to(deploy):
     serve = deployment.start_api("serve")
 
     with mifs.Client(deployment.url, key) as client, ThreadPoolExecutor() as pool:
-        first = client.submit("mifs", EXAMPLE, **BRIEF)
+        first = client.submit("mifs", EXAMPLE, **brief())
         waiting, second = pool.submit(first.result), pool.submit(client.submit, "mifs", EXAMPLE)
         until(lambda: '"status": 429' in deployment.log and first.status().status == "running")
         deployment.kill(serve)
         deployment.start_api("serve")
 
-        assert len(waiting.result().features) == BRIEF["maxFeatures"]
+        assert len(waiting.result().features) == brief()["maxFeatures"]
         assert second.result().result() == mifs.select(EXAMPLE)
     assert deployment.stored()[0] == 2
     assert deployment.log.count('"status": 429') <= 3

@@ -1,17 +1,19 @@
 """Tables for tests."""
 
+import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
+import mifs
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "strategy.csv"
 SLOW = {"permutations": 100_000, "alpha": 1, "maxFeatures": 12, "featureBinsOrTails": 5}
 """Parameters that keep a worker busy with the example for far longer than any test."""
-BRIEF = {"permutations": 100_000, "alpha": 1, "maxFeatures": 7}
-"""Parameters that keep it busy for a few seconds."""
 PLAIN = {
     "target_bins": 4,
     "feature_bins_or_tails": 3,
@@ -33,6 +35,20 @@ NUMPY = {
     "include": (np.str_("spread"),),
 }
 """The parameters of PLAIN, as numpy and pandas hand them out."""
+
+
+@cache
+def brief(seconds=4):
+    """Parameters that keep a worker busy with the example for about so long on this machine."""
+    parameters, runs = {"alpha": 1, "maxFeatures": 7}, 4000
+
+    def time_of_a_run():
+        start = time.process_time()
+        mifs.select(EXAMPLE, permutations=runs, threads=1, **parameters)
+        return (time.process_time() - start) / runs
+
+    each = min(time_of_a_run(), time_of_a_run())
+    return parameters | {"permutations": min(round(seconds / each), 100_000)}
 
 
 def example():

@@ -13,13 +13,12 @@ import mifs
 from mifs.jobs.database import connect
 from mifs.jobs.queue import Queue
 from mifs.jobs.settings import Settings
-from tests.support.data import BRIEF, EXAMPLE, SLOW, five_megabytes
+from tests.support.data import EXAMPLE, SLOW, brief, five_megabytes
 from tests.support.deployment import family
 from tests.support.fixtures import need
 from tests.support.servers import until
 
 ON_BOTH = pytest.mark.parametrize("kind", ["embedded", "scaled"])
-BRIEFER = BRIEF | {"permutations": 40_000}  # For a fault that need not outlast a lease.
 
 
 @cache
@@ -30,7 +29,8 @@ def undisturbed(**parameters):
 class Scene:
     """An API and a worker, with one job under way and one queued behind it."""
 
-    def __init__(self, deployment, command="api", running=BRIEFER):
+    def __init__(self, deployment, command="api", running=None):
+        running = running or brief(1.5)  # Most faults need not outlast a lease.
         self.deployment = deployment
         deployment.record_endings()
         self.worker = deployment.start_worker() if command == "api" else None
@@ -128,7 +128,7 @@ def test_redis_down_and_restarted_empty(deploy, redis):
 
 
 def test_redis_frozen_and_emptied(deploy, redis):
-    scene = Scene(deploy("scaled"), running=BRIEF)
+    scene = Scene(deploy("scaled"), running=brief())
 
     redis.process.send_signal(signal.SIGSTOP)
     scene.submit(seed=1)
@@ -139,7 +139,7 @@ def test_redis_frozen_and_emptied(deploy, redis):
 
 
 def test_postgresql_down_for_longer_than_a_lease(deploy, postgres):
-    scene = Scene(deploy("scaled"), running=BRIEF)
+    scene = Scene(deploy("scaled"), running=brief())
     stored = scene.deployment.stored()
 
     postgres.stop()
@@ -169,7 +169,7 @@ def test_a_worker_frozen_before_its_commit_holds_up_nothing_for_long(deploy):
 
 
 def test_sqlite_locked_for_longer_than_a_lease(deploy):
-    scene = Scene(deploy(), running=BRIEF)
+    scene = Scene(deploy(), running=brief())
 
     with closing(sqlite3.connect(scene.deployment.folder / "data" / "mifs.sqlite")) as blocker:
         blocker.execute("BEGIN IMMEDIATE")

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from mifs.base.arrays import Floats
 from mifs.base.runtime import Runtime, batches
@@ -58,6 +56,8 @@ class Grower:
         return cls(criterion or ("gini" if has_classes else "squared_error"), seed)
 
     def tree(self, inputs: Inputs, target: Floats, most_leaves: int = _MOST_LEAVES) -> Forest:
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor  # Slow to import.
+
         most = max(_MOST_CELLS_PER_TREE // inputs.shape[1], _MOST_ROWS_PER_TREE)
         if len(inputs) > most:
             rows = np.random.default_rng(self.seed).choice(len(inputs), most, replace=False)
@@ -67,6 +67,8 @@ class Grower:
         return Forest([tree], self._classes_in(target))
 
     def forest(self, inputs: Inputs, target: Floats, trees: int, runtime: Runtime) -> Forest:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor  # Likewise.
+
         kind = RandomForestClassifier if self._classifies else RandomForestRegressor
         rows = min(len(inputs), _MOST_ROWS_PER_TREE)
 

@@ -5,8 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
-from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 
 from mifs.base.arrays import Codes, Floats, Integers, Rows, as_rows
 from mifs.base.errors import InputError, quote
@@ -138,7 +136,13 @@ def _on_common_rows(score: Score, values: Floats, target: Floats, runtime: Runti
 
 
 def _pearson(values: Floats, target: Floats) -> Floats:
-    return np.asarray(stats.pearsonr(values, target, axis=1).statistic)
+    return np.asarray((_as_unit(values) * _as_unit(target)).sum(axis=1).clip(-1, 1))
+
+
+def _as_unit(values: Floats) -> Floats:
+    centred = values - values.mean(axis=-1, keepdims=True)
+    centred /= np.abs(centred).max(axis=-1, keepdims=True)  # So that no square overflows.
+    return np.asarray(centred / np.linalg.norm(centred, axis=-1, keepdims=True))
 
 
 def _spearman(values: Floats, target: Floats) -> Floats:
@@ -146,12 +150,16 @@ def _spearman(values: Floats, target: Floats) -> Floats:
 
 
 def _kendall(values: Floats, target: Floats) -> Floats:
+    from scipy import stats  # Slow to import.
+
     return np.array([stats.kendalltau(x, target, method="asymptotic").statistic for x in values])
 
 
 def _neighbors_information(
     has_classes: bool, neighbors: int, seed: int, values: Floats, target: Floats
 ) -> Floats:
+    from sklearn.feature_selection import mutual_info_classif, mutual_info_regression  # Likewise.
+
     if len(target) <= (len(np.unique(target)) if has_classes else neighbors):
         return np.zeros(len(values))
     estimate = mutual_info_classif if has_classes else mutual_info_regression

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
 
 from mifs.base.arrays import Floats
 from mifs.base.runtime import Runtime
@@ -28,8 +26,12 @@ class Fit(NamedTuple):
 
 def lasso(whole: Moments, folds: list[FoldMoments], runtime: Runtime) -> Fit:
     """The highest penalty is the lowest one that leaves no feature."""
+    from sklearn.exceptions import ConvergenceWarning  # Slow to import, and a ridge needs none.
+
     highest = np.linalg.norm(whole.xy, axis=1).max() + _NEGLIGIBLE
-    return _best_fit(_lasso_path, highest * np.logspace(0, -3, _PENALTIES), whole, folds, runtime)
+    penalties = highest * np.logspace(0, -3, _PENALTIES)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return _best_fit(_lasso_path, penalties, whole, folds, runtime)
 
 
 def ridge(whole: Moments, folds: list[FoldMoments], runtime: Runtime) -> Fit:
@@ -41,21 +43,22 @@ def _best_fit(
 ) -> Fit:
     """The folds go down the penalties side by side, until the error has long stopped falling."""
     fits, errors = [(path(fold.train, penalties), fold.test) for fold in folds], []
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for step in range(len(penalties)):
-            this_step = runtime.part(slice(step, step + 1), len(penalties))
-            by_fold = this_step.map("Trying penalties", lambda f: f[1].error(next(f[0])), fits)
-            errors.append(sum(by_fold) / len(folds))
-            best = int(np.argmin(errors))
-            if step - best >= _PATIENCE:
-                break
-        for step, weights in enumerate(path(whole, penalties[: best + 1])):
-            runtime.progress("Fitting", step / (best + 1))
-            fit = Fit(weights, penalties[step], errors[step])
+    for step in range(len(penalties)):
+        this_step = runtime.part(slice(step, step + 1), len(penalties))
+        by_fold = this_step.map("Trying penalties", lambda f: f[1].error(next(f[0])), fits)
+        errors.append(sum(by_fold) / len(folds))
+        best = int(np.argmin(errors))
+        if step - best >= _PATIENCE:
+            break
+    for step, weights in enumerate(path(whole, penalties[: best + 1])):
+        runtime.progress("Fitting", step / (best + 1))
+        fit = Fit(weights, penalties[step], errors[step])
     return fit
 
 
 def _lasso_path(moments: Moments, penalties: Floats) -> Iterator[Floats]:
+    from sklearn.linear_model import lasso_path
+
     # A table with these moments and at most a row for each feature has the same solution.
     variances, axes = moments.principal_axes()
     lengths, axes = np.sqrt(variances)[:, None], axes.T

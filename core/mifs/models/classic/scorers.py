@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from mifs.base.arrays import Floats
 from mifs.base.errors import InputError, listing
@@ -136,6 +135,8 @@ def by_tree(grower: Grower, target: Floats, values: Floats, fold: Fold) -> Float
 
 
 def by_logistic_model(target: Floats, values: Floats, fold: Fold) -> Floats:
+    from sklearn.linear_model import LogisticRegression  # Slow to import.
+
     train, test = standardised(values, fold)
     model = LogisticRegression(max_iter=1000).fit(train.T, target[fold.train])
     return for_all_classes(model.predict_proba(test.T), model.classes_, int(target.max()) + 1)
