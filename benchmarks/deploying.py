@@ -35,9 +35,9 @@ def deployed(store="chunks", **settings):
 
 
 def add_worker(deployment, count):
-    """It shares no folder with the others. `count` is how many there are with it."""
+    """It shares no data folder with the others. `count` is how many there are with it."""
     own = tempfile.mkdtemp(dir=deployment.folder)
-    deployment.start_worker(MIFS_DATA_DIR=own, TMPDIR=own, NUMBA_CACHE_DIR=own)
+    deployment.start_worker(MIFS_DATA_DIR=own, TMPDIR=own)
     until(lambda: deployment.metrics()["mifs_workers_live",] == count, 300)
 
 

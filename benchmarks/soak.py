@@ -14,9 +14,7 @@ from sqlalchemy import select
 
 import mifs
 from benchmarks.deploying import DATASETS, STORES, deployed
-from benchmarks.measuring import (
-    print_table,
-)
+from benchmarks.measuring import print_table
 from mifs.jobs import tables
 from mifs.jobs.database import Now
 from mifs.jobs.queue import Queue

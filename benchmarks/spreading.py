@@ -16,7 +16,7 @@ from mifs.models.registry import MODELS
 from tests.support.data import EXAMPLE
 from tests.support.deployment import Deployment
 
-ROWS, FEATURES, PERMUTATIONS = 20_000, 100, 3_000
+ROWS, FEATURES, PERMUTATIONS = 20_000, 100, 8_000
 LONG_GRID = ["horizon=1,2,3,4,5,6,7,8", "targetBins=2,3,4"]
 HORIZONS, TARGET_BINS = (1, 2, 5, 21), (2, 3, 4)
 
