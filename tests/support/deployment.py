@@ -97,7 +97,8 @@ class Deployment:
             for path in (self.folder / "data").glob("*.sqlite"):
                 locks.enter_context(closing(sqlite3.connect(path))).execute("BEGIN IMMEDIATE")
             os.killpg(process.pid, signal.SIGSTOP)
-            until(lambda: all(m.status() == psutil.STATUS_STOPPED for m in family(process)))
+            still = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)  # A child may just have died.
+            until(lambda: all(member.status() in still for member in family(process)))
 
     def submit(self, content=None, model="mifs", headers=None, **parameters):
         content = EXAMPLE.read_bytes() if content is None else content
