@@ -125,7 +125,7 @@ def test_a_window_that_cannot_be_used_gives_no_signal():
     assert [refit.picks for refit in result.refits] == [[], ["x0"]]
     assert written.Row[written.Signal != 0].tolist() == list(range(401, 601))
     assert "In 1 of 2 windows" in result.findings()[-2]
-    assert "is constant" in result.findings()[-1]
+    assert "is constant" in result.findings()[-2]
 
 
 def test_categories_and_wild_numbers_take_part():
