@@ -33,7 +33,7 @@ CURVE_OF: dict[Shape, int] = {
     "low_tail": LOW_TAIL,
 }
 
-_FEWEST_SYMBOLS_TO_COMPARE = 30
+FEWEST_SYMBOLS_TO_COMPARE = 30
 _KNOWN_SHARE = 0.5
 _BENEFIT_OF_THE_LINE = 1.25  # Another curve must be clearly stronger to name the shape.
 _BIAS_OF_A_LEVEL = 2.0  # In standard errors: that of a random walk's ranks on its own steps.
@@ -162,7 +162,7 @@ def _kinds(outcomes: OrderedTarget) -> list[Kind]:
     if symbols == 1:
         return ["with_the_mean"]
     # Of size, only timing counts: that some symbols are more volatile than others is no news.
-    has_many = symbols >= _FEWEST_SYMBOLS_TO_COMPARE and not outcomes.of_size
+    has_many = symbols >= FEWEST_SYMBOLS_TO_COMPARE and not outcomes.of_size
     return ["with_the_past", "across_symbols"] if has_many else ["with_the_past"]
 
 

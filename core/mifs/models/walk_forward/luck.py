@@ -22,10 +22,10 @@ from mifs.base.arrays import Floats
 from mifs.fitting.by_date import Mean, mean_over_dates
 from mifs.fitting.cross_section import standing_by_date
 from mifs.fitting.ranks import ranks_of
+from mifs.inference.flips.flip_test import FEWEST_SYMBOLS_TO_COMPARE
 from mifs.inference.flips.running import Weighting
 from mifs.table.prepare.timeline import Timeline
 
-_FEWEST_SYMBOLS_TO_COMPARE = 30
 _ERAS = 8
 _LONGEST_DRIFT = 1 / 32  # As a share of the dates. It leaves eight waves for the error.
 _SLOW = 0.25  # A signal with this share of its variance between eras may meet any drift.
@@ -56,7 +56,7 @@ class LuckTest:
         timing = self._timing(ahead) - self._timing(behind)
         p_values = [self._beyond(timing, self._surprises, first)]
         symbols = self.timeline.symbol_count
-        if symbols >= max(_FEWEST_SYMBOLS_TO_COMPARE, 2 * columns):
+        if symbols >= max(FEWEST_SYMBOLS_TO_COMPARE, 2 * columns):
             scores = _unit(self._standing(ahead)) - _unit(self._standing(behind))
             p_values.append(self._across_symbols(scores, first, columns))
         return float(np.minimum(np.fmin.reduce(p_values) * len(p_values), 1))
